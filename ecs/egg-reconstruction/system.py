@@ -1,0 +1,57 @@
+"""The receiver names every attribute of the sender's item, through a Gumbel-softmax channel."""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from elcc.engine import channels, recurrent
+from elcc.engine.attributes import EOS, Agents, AttributeGame
+from elcc.engine.layers import Dense
+from elcc.engine.learner import Learner, scheduled_rate
+from elcc.engine.system import Curves
+
+from .settings import Settings
+
+
+class Game(AttributeGame):
+    settings: Settings
+
+    def chance(self) -> float:
+        return float(self.settings.values) ** -self.settings.attributes
+
+    def head(self, key: Array) -> Dense:
+        settings = self.settings
+        return Dense(settings.receiver_width, settings.attributes * settings.values, key)
+
+    def logits(self, agents: Agents, states: Array) -> Array:
+        """[..., attributes, values]"""
+        return agents.head(states).reshape(*states.shape[:-1], self.settings.attributes, -1)
+
+    def answer(self, agents: Agents, summary: Array, items: Array, key: Array) -> dict[str, Array]:
+        guess = jnp.argmax(self.logits(agents, summary), axis=-1)
+        right = guess == items
+        return {"guess": guess, "attribute_acc": right.mean(-1), "success": right.all(-1)}
+
+    def update(
+        self, learner: Learner, carry: None, key: Array, progress: Array, data: None
+    ) -> tuple[Learner, None, Curves]:
+        settings = self.settings
+        item_key, message_key = jax.random.split(key)
+        items = self.items(item_key, settings.batch)
+        cooling = (settings.last_temperature / settings.first_temperature) ** progress
+        emit = channels.gumbel_softmax(settings.first_temperature * cooling)
+
+        def objective(agents: Agents) -> tuple[Array, Curves]:
+            message = agents.sender(self.seen(items), message_key, emit)
+            symbols = recurrent.close(message.symbols, EOS)
+            # The receiver answers at every position; each answer counts as far as it is the last.
+            stopping = channels.stopping_weights(symbols[..., EOS])
+            logits = self.logits(agents, agents.receiver(symbols))
+            losses = -channels.log_probability(logits, items).mean(-1)
+            loss = (stopping * losses).sum(0).mean()
+            won = (jnp.argmax(logits, axis=-1) == items).all(-1)
+            return loss, {"loss": loss, "success": (stopping * won).sum(0).mean()}
+
+        gradients, curves = jax.grad(objective, has_aux=True)(learner.agents)
+        rate = scheduled_rate(settings, progress)
+        return learner.improved(gradients, settings, rate), None, curves

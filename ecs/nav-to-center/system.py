@@ -1,0 +1,192 @@
+"""A sender steers a blind receiver, one symbol a step. Both are trained as one PPO policy."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from elcc.corpus.writer import Lines
+from elcc.engine import channels, noise, ppo
+from elcc.engine.layers import Dense
+from elcc.engine.learner import Learner, scheduled_rate
+from elcc.engine.system import Curves, System, pieces
+from elcc.records import Channel
+
+from . import plane
+from .settings import Settings
+
+PIECE = 1000  # episodes played at once
+TEST_EPISODES = 3000
+
+
+class Agents(eqx.Module):
+    sender: tuple[Dense, Dense]
+    receiver: tuple[Dense, Dense]
+    log_deviation: Array
+    critic: tuple[Dense, Dense, Dense]
+
+    def __init__(self, settings: Settings, key: Array):
+        keys = iter(jax.random.split(key, 7))
+
+        def layer(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> Dense:
+            return Dense(inputs, outputs, next(keys), gain, orthogonal=True)
+
+        width, symbols = settings.width, settings.lexicon_size
+        self.sender = layer(2, width), layer(width, symbols)
+        self.receiver = layer(symbols, width), layer(width, 2, gain=0.01)
+        self.log_deviation = jnp.zeros(2)
+        self.critic = layer(2, width), layer(width, symbols), layer(symbols, 1, gain=1.0)
+
+    def logits(self, position: Array) -> Array:
+        return self.sender[1](jnp.tanh(self.sender[0](plane.observe(position))))
+
+    def mean_action(self, symbols: Array) -> Array:
+        return self.receiver[1](jnp.tanh(self.receiver[0](symbols)))
+
+    def value(self, position: Array) -> Array:
+        first, wide, last = self.critic
+        # No activation lies between the last two maps, so they are multiplied first.
+        hidden = jnp.tanh(first(plane.observe(position)))
+        return (hidden @ (wide.weight @ last.weight) + last(wide.bias))[..., 0]
+
+    def log_probability(self, mean: Array, action: Array) -> Array:
+        """Of a diagonal Gaussian, up to a constant."""
+        deviations = (action - mean) * jnp.exp(-self.log_deviation)
+        return (-0.5 * deviations**2 - self.log_deviation).sum(-1)
+
+
+class Walkers(NamedTuple):
+    position: Array
+    steps: Array
+
+
+class Game(System):
+    settings: Settings
+
+    def channel(self) -> Channel:
+        return Channel(vocabulary=self.settings.lexicon_size, length=1)
+
+    def begin(self, key: Array, fixed: None) -> tuple[Learner, Walkers]:
+        agent_key, start_key = jax.random.split(key)
+        count = self.settings.environments
+        walkers = Walkers(plane.starts(start_key, count), jnp.zeros(count, int))
+        return Learner.of(Agents(self.settings, agent_key), self.settings), walkers
+
+    def soft_action(self, agents: Agents, position: Array, key: Array) -> Array:
+        symbols, _ = channels.gumbel_softmax(self.settings.temperature)(
+            key, agents.logits(position)
+        )
+        return agents.mean_action(symbols)
+
+    def update(
+        self, learner: Learner, carry: Walkers, key: Array, progress: Array, data: None
+    ) -> tuple[Learner, Walkers, Curves]:
+        settings, agents = self.settings, learner.agents
+        shape = settings.rollout_steps, settings.environments
+        keys = jax.random.split(key, settings.rollout_steps + 3)
+
+        def walk(walkers: Walkers, inputs: tuple[Array, Array, Array]) -> tuple[Walkers, tuple]:
+            symbol_key, jitter, restart = inputs
+            mean = self.soft_action(agents, walkers.position, symbol_key)
+            action = mean + jitter * jnp.exp(agents.log_deviation)
+            moved, reward, arrived = plane.move(walkers.position, action)
+            ended = arrived | (walkers.steps + 1 == plane.TIME_LIMIT)
+            after = Walkers(
+                jnp.where(ended[:, None], restart, moved), jnp.where(ended, 0, walkers.steps + 1)
+            )
+            return after, (walkers.position, mean, action, reward, arrived, ended)
+
+        draws = keys[3:], noise.normal(keys[0], (*shape, 2)), plane.starts(keys[1], *shape)
+        carry, (position, mean, action, reward, arrived, ended) = jax.lax.scan(walk, carry, draws)
+        value, last_value = agents.value(position), agents.value(carry.position)
+        advantage = ppo.advantages(
+            reward, value, last_value, ended, settings.discount, settings.gae_lambda
+        )
+        experience = ppo.Experience(
+            agents.log_probability(mean, action), advantage, advantage + value, jnp.ones(shape)
+        )
+        rollout = jax.tree.map(lambda a: jax.lax.collapse(a, 0, 2), (position, action, experience))
+
+        def objective(agents: Agents, minibatch: tuple, symbol_key: Array) -> Array:
+            position, action, experience = minibatch
+            # The channel's noise is drawn afresh, as upstream does, not replayed.
+            mean = self.soft_action(agents, position, symbol_key)
+            bonus = settings.entropy_weight * agents.log_deviation.sum()
+            log_probability = agents.log_probability(mean, action)
+            return ppo.loss(settings, experience, log_probability, agents.value(position), bonus)
+
+        rate = scheduled_rate(settings, progress)
+        learner = ppo.optimise(learner, objective, rollout, keys[2], settings, rate)
+        success = arrived.sum() / jnp.maximum(ended.sum(), 1)
+        return learner, carry, {"success": success, "reward": reward.mean()}
+
+    @eqx.filter_jit
+    def play(self, agents: Agents, key: Array, greedy: bool, scrambled: Array) -> dict[str, Array]:
+        """Whole episodes with one-hot symbols and no action noise: [episode, step, ...]."""
+        keys = jax.random.split(key, plane.TIME_LIMIT + 1)
+        lexicon = agents.mean_action(jnp.eye(self.settings.lexicon_size))
+
+        def walk(carry: tuple[Array, Array], symbol_key: Array) -> tuple[tuple, dict[str, Array]]:
+            position, going = carry
+            _, token = channels.discrete(greedy)(symbol_key, agents.logits(position))
+            action = lexicon[jnp.where(scrambled, channels.scramble(token), token)]
+            moved, _, arrived = plane.move(position, action)
+            step = {
+                "token": token,
+                "spoken": going,
+                "arrived": going & arrived,
+                "position": position,
+                "displacement": plane.displacement(action),
+            }
+            return (moved, going & ~arrived), step
+
+        first = plane.starts(keys[0], PIECE), jnp.ones(PIECE, bool)
+        return jax.tree.map(lambda a: a.swapaxes(0, 1), jax.lax.scan(walk, first, keys[1:])[1])
+
+    def evaluate(self, agents: Agents, key: Array, world: None) -> dict[str, float]:
+        def episodes(scrambled: bool) -> dict[str, np.ndarray]:
+            played = [
+                self.play(agents, piece_key, self.greedy, np.array(scrambled))
+                for piece_key, _ in pieces(key, TEST_EPISODES, PIECE)
+            ]
+            return jax.tree.map(lambda *parts: np.concatenate(parts), *played)
+
+        real, scrambled = episodes(False), episodes(True)
+        _, counts = np.unique(real["token"][real["spoken"]], return_counts=True)
+        usage = counts / counts.sum()
+        return {
+            "success_rate": real["arrived"].any(1).mean(),
+            "steps": real["spoken"].sum(1).mean(),
+            "entropy": -(usage * np.log2(usage)).sum(),
+            "success": real["arrived"].any(1).mean(),
+            "success_scrambled": scrambled["arrived"].any(1).mean(),
+            "chance": plane.chance(),
+        }
+
+    def corpus(
+        self, agents: Agents, key: Array, world: None, lines: int | None, greedy: bool
+    ) -> Iterator[Lines]:
+        for piece_key, wanted in pieces(key, lines or self.settings.lines, PIECE):
+            steps = jax.device_get(self.play(agents, piece_key, greedy, np.array(False)))
+            spoken, (x, y) = steps["spoken"], np.moveaxis(steps["position"], -1, 0)
+            meanings = {
+                "start_x": x[:, 0],
+                "start_y": y[:, 0],
+                "steps": spoken.sum(1),
+                "success": steps["arrived"].any(1),
+            }
+            states = {
+                "step": np.indices(spoken.shape)[1],
+                "speaker": np.zeros(spoken.shape, int),
+                # The position in categories: one of 16 sectors, and the whole steps to go.
+                "attr_0": (np.arctan2(y, x) // (math.pi / 8) % 16).astype(int),
+                "attr_1": np.hypot(x, y).astype(int),
+                "position": steps["position"],
+                "displacement": steps["displacement"],
+            }
+            yield Lines.of_utterances(steps["token"][..., None], spoken, meanings, states, wanted)

@@ -1,0 +1,1 @@
+"""The JAX parts that systems are built from. Nothing here knows of DVC or MLflow."""

@@ -1,0 +1,116 @@
+"""The training loop: compiled blocks of updates, with reports and checkpoints between them."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from elcc.engine import storage
+from elcc.engine.system import Curves, System
+from elcc.errors import ElccError
+
+BLOCKS = 50  # points on a training curve, at the least
+LONGEST_BLOCK = 500  # updates
+CHECKPOINT_SECONDS = 5.0
+
+
+class Keys(NamedTuple):
+    weights: Array
+    training: Array
+    evaluation: Array
+    corpus: Array
+
+
+class Trained(NamedTuple):
+    agents: Any
+    curves: dict[str, np.ndarray]
+
+
+@jax.jit
+def keys(seed: int | Array) -> Keys:
+    return Keys(*jax.random.split(jax.random.key(seed), 4))
+
+
+def train(
+    games: Sequence[System], world: Any, checkpoint: Path, report: Callable[[float], None]
+) -> list[Trained]:
+    """Train games that differ in traced settings alone, such as the seed, as one program.
+
+    Resumes from `checkpoint`, whose name must identify the settings and the code.
+    """
+    first = games[0]
+    updates = first.settings.updates
+    size = min(math.ceil(updates / BLOCKS), LONGEST_BLOCK)
+    begin, advance, game = _begin, _advance, first
+    if len(games) > 1:
+        begin, advance = _begin_many, _advance_many
+        game = jax.tree.map(lambda *values: np.stack(values), *games)
+    game = jax.device_put(game)
+    state, history = storage.resume(checkpoint, begin(game, first.fixed(world)))
+    saved = time.monotonic()
+    for block in range(len(history), math.ceil(updates / size)):
+        stop = min((block + 1) * size, updates)
+        state, curves = advance(game, state, block * size, stop, first.feed(world, block))
+        point = {name: np.atleast_1d(value).tolist() for name, value in curves.items()}
+        if not all(point.pop("finite")):
+            checkpoint.unlink(missing_ok=True)
+            raise ElccError(
+                f"Training diverged by update {stop}: the weights are no longer finite. "
+                "Nothing was saved. Try a lower learning_rate."
+            )
+        history.append({"update": [stop] * len(games), **point})
+        if time.monotonic() - saved > CHECKPOINT_SECONDS:
+            storage.save_checkpoint(checkpoint, state, history)
+            saved = time.monotonic()
+        report(stop / updates)
+    agents = jax.device_get(state[0].agents)
+    return [
+        Trained(
+            jax.tree.map(lambda w, n=n: w[n], agents) if len(games) > 1 else agents,
+            {name: np.array([point[name][n] for point in history]) for name in history[0]},
+        )
+        for n in range(len(games))
+    ]
+
+
+def untrained(game: System, world: Any) -> Any:
+    """The shapes of a game's agents, to load saved weights into."""
+    return jax.eval_shape(_begin, game, game.fixed(world))[0].agents
+
+
+@jax.jit
+def _begin(game: System, fixed: Any) -> tuple:
+    state = game.begin(keys(game.settings.seed).weights, fixed)
+    # Weak types would turn strong in the first block and cost a second compilation.
+    return jax.tree.map(lambda leaf: jnp.asarray(leaf, jnp.asarray(leaf).dtype), state)
+
+
+@jax.jit
+def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -> tuple:
+    """Updates `start` to `stop`, and the mean of their curves."""
+    key = keys(game.settings.seed).training
+
+    @jax.jit  # so that finding the curves' names and the loop share one trace
+    def update(step: Array, state: tuple) -> tuple[tuple, Curves]:
+        progress = (step + 0.5) / game.settings.updates
+        learner, carry, curves = game.update(*state, jax.random.fold_in(key, step), progress, data)
+        return (learner, carry), curves
+
+    def add(step: Array, carry: tuple[tuple, Curves]) -> tuple[tuple, Curves]:
+        state, curves = update(step, carry[0])
+        return state, {name: carry[1][name] + curves[name] for name in curves}
+
+    zeros = {name: jnp.zeros((), float) for name in update.eval_shape(start, state)[1]}
+    state, totals = jax.lax.fori_loop(start, stop, add, (state, zeros))
+    finite = jnp.isfinite(sum(weight.sum() for weight in jax.tree.leaves(state[0].agents)))
+    return state, {"finite": finite} | {name: totals[name] / (stop - start) for name in totals}
+
+
+_begin_many = jax.jit(jax.vmap(_begin, in_axes=(0, None)))
+_advance_many = jax.jit(jax.vmap(_advance, in_axes=(0, 0, None, None, None)))

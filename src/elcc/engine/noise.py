@@ -1,0 +1,54 @@
+"""Bulk random numbers for channels and policies.
+
+Sampling tokens takes billions of draws, and on a CPU JAX's Threefry costs more than the
+networks do. Hashing a keyed counter fuses into the arithmetic that uses it.
+"""
+
+import math
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+
+def _mix(bits: Array) -> Array:
+    """MurmurHash3's 32-bit finaliser."""
+    bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B)
+    bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
+    return bits ^ (bits >> 16)
+
+
+def uniform(key: Array, shape: tuple[int, ...]) -> Array:
+    """Uniform draws strictly between 0 and 1."""
+    words = jax.random.key_data(key)
+    counter = jax.lax.iota(jnp.uint32, math.prod(shape)).reshape(shape)
+    bits = _mix(_mix(counter + words[0]) ^ words[1])
+    return ((bits >> 9).astype(jnp.int32).astype(jnp.float32) + 0.5) * 2.0**-23
+
+
+def gumbel(key: Array, shape: tuple[int, ...]) -> Array:
+    return -jnp.log(-jnp.log(uniform(key, shape)))
+
+
+def normal(key: Array, shape: tuple[int, ...]) -> Array:
+    return math.sqrt(2) * jax.lax.erf_inv(2 * uniform(key, shape) - 1)
+
+
+def integers(key: Array, shape: tuple[int, ...], count: int | Array) -> Array:
+    """Uniform integers from 0 to count - 1, for counts far below 2**23."""
+    return jnp.minimum((uniform(key, shape) * count).astype(jnp.int32), count - 1)
+
+
+def categorical(key: Array, logits: Array) -> Array:
+    """One draw from the softmax over the last axis."""
+    return jnp.argmax(logits + gumbel(key, logits.shape), axis=-1)
+
+
+def among(key: Array, allowed: Array) -> Array:
+    """A uniform choice among the true entries of the last axis."""
+    return jnp.argmax(jnp.where(allowed, uniform(key, allowed.shape), 0), axis=-1)
+
+
+def permutation(key: Array, shape: tuple[int, ...]) -> Array:
+    """Independent permutations along the last axis."""
+    return jnp.argsort(uniform(key, shape), axis=-1)

@@ -1,0 +1,70 @@
+"""Weights and checkpoints, as safetensors files."""
+
+import hashlib
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from elcc import files
+from elcc.errors import ElccError
+
+log = logging.getLogger(__name__)
+
+History = list[dict[str, list[float]]]
+
+
+def save_agents(path: Path, agents: Any) -> None:
+    path.write_bytes(safetensors.numpy.save(_named(agents)))
+
+
+def load_agents(path: Path, shapes: Any) -> Any:
+    try:
+        return _filled(shapes, safetensors.numpy.load(path.read_bytes()))
+    except (SafetensorError, ValueError) as error:
+        raise ElccError(f"{path} is damaged or belongs to other agents: {error}") from None
+
+
+def save_checkpoint(path: Path, state: Any, history: History) -> None:
+    curves = np.frombuffer(json.dumps(history).encode(), np.uint8)
+    content = safetensors.numpy.save(_named(state) | {"history": curves})
+    files.write(path, hashlib.sha256(content).digest() + content)
+
+
+def resume(path: Path, fresh: Any) -> tuple[Any, History]:
+    """The saved state and curves, or else the fresh state."""
+    if not path.exists():
+        return fresh, []
+    stored = path.read_bytes()
+    digest, content = stored[:32], stored[32:]
+    if hashlib.sha256(content).digest() != digest:
+        log.warning("The checkpoint %s is damaged, so training starts again.", path)
+        return fresh, []
+    arrays = safetensors.numpy.load(content)
+    history = json.loads(arrays.pop("history").tobytes())
+    log.warning("Resuming from the checkpoint at update %d.", history[-1]["update"][0])
+    return _filled(fresh, arrays), history
+
+
+def _name(path: tuple) -> str:
+    return jax.tree_util.keystr(path, simple=True, separator=".")
+
+
+def _named(tree: Any) -> dict[str, np.ndarray]:
+    leaves = jax.tree.leaves_with_path(tree)
+    return {_name(path): np.asarray(leaf, order="C") for path, leaf in leaves}
+
+
+def _filled(shapes: Any, arrays: dict[str, np.ndarray]) -> Any:
+    def find(path: tuple, leaf: Any) -> np.ndarray:
+        array = arrays.get(_name(path))
+        if array is None or array.shape != leaf.shape:
+            raise ValueError(f"it has no {_name(path)} of shape {leaf.shape}")
+        return array
+
+    return jax.device_put(jax.tree.map_with_path(find, shapes))

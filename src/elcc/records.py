@@ -1,0 +1,22 @@
+"""The files of a variant, and the shape of its run.json and metadata.json."""
+
+from typing import Any
+
+from msgspec import Struct
+
+FORMAT = 1
+
+CORPUS = "corpus.jsonl"
+MEANINGS = "meanings.parquet"
+UTTERANCES = "utterances.parquet"
+AGENTS = "agents.safetensors"
+CURVES = "curves.csv"
+RUN = "run.json"
+METADATA = "metadata.json"
+
+
+class Channel(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    vocabulary: int | None = None  # token ids run from 0 to vocabulary - 1
+    length: int | None = None  # tokens in an utterance, delimiters included
+    eos: int | None = None
+    start: int | None = None
