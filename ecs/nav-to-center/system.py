@@ -71,7 +71,7 @@ class Game(System):
     def channel(self) -> Channel:
         return Channel(vocabulary=self.settings.lexicon_size, length=1)
 
-    def begin(self, key: Array, fixed: None) -> tuple[Learner, Walkers]:
+    def begin(self, key: Array) -> tuple[Learner, Walkers]:
         agent_key, start_key = jax.random.split(key)
         count = self.settings.environments
         walkers = Walkers(plane.starts(start_key, count), jnp.zeros(count, int))

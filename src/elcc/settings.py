@@ -49,6 +49,7 @@ class RecurrentSettings(Settings, frozen=True, kw_only=True):
     sender_width: Count
     receiver_embedding: Count
     receiver_width: Count
+    glance: bool  # whether the sender looks at its input again before each token
 
 
 class AttributeSettings(RecurrentSettings, frozen=True, kw_only=True):
@@ -57,5 +58,18 @@ class AttributeSettings(RecurrentSettings, frozen=True, kw_only=True):
     attributes: Count
     values: Plural
     eos_bias: float  # the sender's initial logit for EoS; a low one guards against silence
-    glance: bool  # whether the sender looks at the item again before each token
     lines: Count
+
+
+class CandidateSettings(RecurrentSettings, frozen=True, kw_only=True):
+    """A game in which the receiver looks for the sender's image among candidates."""
+
+    images: str
+    components: Count  # principal components of an embedding that agents see
+    candidates: Plural  # in training
+    test_candidates: Plural
+    sharpness: Positive  # the factor on the receiver's scores
+
+    def __post_init__(self) -> None:
+        if self.batch > self.candidates:
+            raise ValueError("batch cannot exceed candidates, from which the targets are taken")

@@ -49,9 +49,9 @@ class AttributeGame(System):
             vocabulary=self.settings.vocabulary, length=self.settings.length + 1, eos=EOS
         )
 
-    def begin(self, key: Array, fixed: None) -> tuple[Learner, None]:
+    def begin(self, key: Array) -> tuple[Learner, None]:
         settings, keys = self.settings, jax.random.split(key, 3)
-        sender = Sender(settings.attributes * settings.values, settings, keys[0], settings.glance)
+        sender = Sender(settings.attributes * settings.values, settings, keys[0])
         agents = Agents(
             sender.with_bias(EOS, settings.eos_bias),
             Receiver(settings, keys[1]),

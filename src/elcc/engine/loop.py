@@ -52,7 +52,7 @@ def train(
         begin, advance = _begin_many, _advance_many
         game = jax.tree.map(lambda *values: np.stack(values), *games)
     game = jax.device_put(game)
-    state, history = storage.resume(checkpoint, begin(game, first.fixed(world)))
+    state, history = storage.resume(checkpoint, begin(game))
     saved = time.monotonic()
     for block in range(len(history), math.ceil(updates / size)):
         stop = min((block + 1) * size, updates)
@@ -79,14 +79,14 @@ def train(
     ]
 
 
-def untrained(game: System, world: Any) -> Any:
+def untrained(game: System) -> Any:
     """The shapes of a game's agents, to load saved weights into."""
-    return jax.eval_shape(_begin, game, game.fixed(world))[0].agents
+    return jax.eval_shape(_begin, game)[0].agents
 
 
 @jax.jit
-def _begin(game: System, fixed: Any) -> tuple:
-    state = game.begin(keys(game.settings.seed).weights, fixed)
+def _begin(game: System) -> tuple:
+    state = game.begin(keys(game.settings.seed).weights)
     # Weak types would turn strong in the first block and cost a second compilation.
     return jax.tree.map(lambda leaf: jnp.asarray(leaf, jnp.asarray(leaf).dtype), state)
 
@@ -112,5 +112,5 @@ def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -
     return state, {"finite": finite} | {name: totals[name] / (stop - start) for name in totals}
 
 
-_begin_many = jax.jit(jax.vmap(_begin, in_axes=(0, None)))
+_begin_many = jax.jit(jax.vmap(_begin))
 _advance_many = jax.jit(jax.vmap(_advance, in_axes=(0, 0, None, None, None)))

@@ -8,6 +8,7 @@ import math
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 
@@ -52,3 +53,11 @@ def among(key: Array, allowed: Array) -> Array:
 def permutation(key: Array, shape: tuple[int, ...]) -> Array:
     """Independent permutations along the last axis."""
     return jnp.argsort(uniform(key, shape), axis=-1)
+
+
+def weighted(key: Array, probabilities: Array | np.ndarray, count: int) -> Array:
+    """`count` draws [..., count] from each distribution on the last axis."""
+    bounds = jnp.cumsum(probabilities, axis=-1)[..., None, :]
+    draws = uniform(key, (*probabilities.shape[:-1], count, 1)) * bounds[..., -1:]
+    # Rounding in the sums must never let a choice of probability 0 through.
+    return jnp.argmax((bounds >= draws) & (probabilities[..., None, :] > 0), axis=-1)

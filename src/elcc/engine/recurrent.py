@@ -33,12 +33,12 @@ class Sender(eqx.Module):
     output: Dense
     length: int = eqx.field(static=True)
 
-    def __init__(self, inputs: int, settings: RecurrentSettings, key: Array, glance: bool = False):
+    def __init__(self, inputs: int, settings: RecurrentSettings, key: Array):
         keys = jax.random.split(key, 6)
         width, embedding = settings.sender_width, settings.sender_embedding
         self.length = settings.length
         self.opening = Dense(inputs, width, keys[0])
-        self.glance = Dense(inputs, self.length * 3 * width, keys[1]) if glance else None
+        self.glance = Dense(inputs, self.length * 3 * width, keys[1]) if settings.glance else None
         self.start = noise.normal(keys[2], (embedding,))
         self.embedding = noise.normal(keys[3], (settings.vocabulary, embedding))
         self.cell = GRU(embedding, width, keys[4])

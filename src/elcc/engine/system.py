@@ -34,7 +34,7 @@ class System(eqx.Module):
     def channel(self) -> Channel: ...
 
     @abc.abstractmethod
-    def begin(self, key: Array, fixed: Any) -> tuple[Learner, Any]:
+    def begin(self, key: Array) -> tuple[Learner, Any]:
         """Untrained agents, and whatever else is carried from one update to the next."""
 
     @abc.abstractmethod
@@ -56,10 +56,6 @@ class System(eqx.Module):
     def world(self, images: "Embeddings | None") -> Any:
         """What is prepared once per process, such as rendered images."""
         return images
-
-    def fixed(self, world: Any) -> Any:
-        """Arrays that `begin` needs from the world."""
-        return None
 
     def feed(self, world: Any, block: int) -> Any:
         """Arrays for one block of updates. Seeds that train together share them."""

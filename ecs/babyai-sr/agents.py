@@ -1,0 +1,75 @@
+"""The sighted sender and the near-blind receiver."""
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from elcc.engine.layers import GRU, MLP, Dense, one_hot_blocks
+
+from . import grid, views
+from .settings import Settings
+
+TURNS = 4  # the sender counts its first turns, and the receiver the steps since a message
+PHASES = 8
+
+
+class Sender(eqx.Module):
+    trunk: MLP
+    symbols: Dense  # logits for each position
+    shared: Dense  # logits common to all positions
+    critic: Dense
+    fields: tuple[int, ...] = eqx.field(static=True)
+
+    def __init__(self, settings: Settings, key: Array):
+        keys, width = jax.random.split(key, 4), settings.sender_width
+        self.fields = (*views.sender_fields(settings.level), TURNS)
+        self.trunk = MLP([sum(self.fields), width, width], keys[0])
+        self.symbols = Dense(width, settings.length * settings.vocabulary, keys[1])
+        self.shared = Dense(width, settings.vocabulary, keys[2])
+        self.critic = Dense(width, 1, keys[3], gain=0.1)
+
+    def __call__(self, view: Array) -> tuple[Array, Array]:
+        """Logits [..., length, vocabulary] and the value of the state."""
+        hidden = self.trunk(2 * views.features(view, list(self.fields)))
+        shared = self.shared(hidden)[..., None, :]
+        logits = self.symbols(hidden).reshape(*view.shape[:-1], -1, shared.shape[-1])
+        return logits + shared, self.critic(hidden)[..., 0]
+
+
+class Receiver(eqx.Module):
+    sight: Dense
+    hearing: Dense
+    cell: GRU
+    head: Dense  # the action logits, then the value
+
+    FIELDS = (*views.RECEIVER_FIELDS, grid.ACTIONS + 1, PHASES)
+
+    def __init__(self, settings: Settings, key: Array):
+        keys, width = jax.random.split(key, 4), settings.receiver_width
+        self.sight = Dense(sum(self.FIELDS), width, keys[0], gain=2.0)
+        self.hearing = Dense(settings.length * settings.vocabulary, width, keys[1], gain=2.0)
+        self.cell = GRU(width, width, keys[2])
+        self.head = Dense(width, grid.ACTIONS + 1, keys[3], gain=0.1)
+
+    def hear(self, tokens: Array) -> Array:
+        """Tokens [..., length] as a vector, which holds until the next message."""
+        return self.hearing(one_hot_blocks(tokens, len(self.hearing.weight) // tokens.shape[-1]))
+
+    def gates(self, view: Array, heard: Array) -> Array:
+        seen = self.sight(views.features(view, list(self.FIELDS)))
+        return self.cell.gates(jax.nn.relu(seen + heard))
+
+    def decide(self, memory: Array) -> tuple[Array, Array]:
+        outputs = self.head(memory)
+        return outputs[..., :-1], outputs[..., -1]
+
+
+def sender_input(settings: Settings, world: grid.World) -> Array:
+    turn = jnp.minimum(world.steps // settings.interval, TURNS - 1)
+    return jnp.column_stack([views.sender_view(settings.level, world), turn])
+
+
+def receiver_input(settings: Settings, world: grid.World, last_action: Array) -> Array:
+    phase = jnp.minimum(world.steps % settings.interval, PHASES - 1)
+    return jnp.column_stack([views.receiver_view(settings.level, world), last_action, phase])

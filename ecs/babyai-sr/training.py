@@ -1,0 +1,153 @@
+"""One PPO update of both agents. No gradient crosses the channel."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from elcc.engine import channels, noise, ppo
+from elcc.engine.learner import Learner, scheduled_rate
+from elcc.engine.system import Curves
+
+from . import grid, play
+from .agents import Receiver, Sender, receiver_input
+from .grid import World
+from .play import Agents, Speech, Step, Table
+from .settings import Settings
+
+REPLAYED = 0.8  # the chance that a lost layout is played again
+
+
+class Carry(NamedTuple):
+    table: Table
+    layouts: World  # how each game in progress began
+    success: Array  # a running mean
+    replaying: Array
+
+
+def begin(settings: Settings, key: Array) -> Carry:
+    world = grid.layouts(settings.level, key, settings.environments)
+    return Carry(play.new_table(settings, world), world, jnp.zeros(()), jnp.array(False))
+
+
+def _pick(where: Array, yes: World, no: World) -> World:
+    return jax.tree.map(lambda a, b: jnp.where(where, a, b), yes, no)
+
+
+def _roll_out(
+    settings: Settings, agents: Agents, carry: Carry, key: Array
+) -> tuple[Carry, Array, Speech, Step]:
+    """Play on. Also gives which games each stretch began, its speech and its steps."""
+    stretches, count = settings.rollout_steps // play.stretch_length(settings), len(carry.table.won)
+    keys = jax.random.split(key, 2 * stretches + 2)
+    # A game seldom ends twice in four steps, so short stretches share a stock of layouts.
+    stock = grid.layouts(settings.level, keys[0], settings.rollout_steps // 4 * count)
+    stock = jax.tree.map(lambda a: jnp.moveaxis(a.reshape(*a.shape[:-1], -1, count), -2, 0), stock)
+    stock = jax.tree.map(lambda a: jnp.tile(a, (stretches // len(a),) + (1,) * (a.ndim - 1)), stock)
+    again = carry.replaying & (noise.uniform(keys[1], (stretches, count)) < REPLAYED)
+
+    def stretch(games: tuple[Table, World], inputs: tuple) -> tuple[tuple, tuple]:
+        (table, layouts), (fresh, again, speech_key, walk_key) = games, inputs
+        over = ~table.going
+        layouts = _pick(over & (table.won | ~again), fresh, layouts)
+        table = play.new_table(settings, _pick(over, layouts, table.world))._replace(
+            tokens=table.tokens,
+            memory=table.memory * table.going[:, None],
+            last_action=jnp.where(over, grid.ACTIONS, table.last_action),
+        )
+        table, speech = play.speak(settings, agents.sender, table, speech_key, greedy=False)
+        table, steps = play.walk(settings, agents.receiver, table, walk_key)
+        return (table, layouts), (over, speech, steps)
+
+    inputs = stock, again, keys[2::2], keys[3::2]
+    (table, layouts), (began, speech, steps) = jax.lax.scan(stretch, carry[:2], inputs)
+    steps = jax.tree.map(lambda a: jax.lax.collapse(a, 0, 2), steps)
+    return carry._replace(table=table, layouts=layouts), began, speech, steps
+
+
+def _last_value(settings: Settings, agents: Agents, table: Table, key: Array) -> Array:
+    table, _ = play.speak(settings, agents.sender, table, key, greedy=False)
+    receiver, view = agents.receiver, receiver_input(settings, table.world, table.last_action)
+    gates = receiver.gates(view, receiver.hear(table.tokens))
+    return receiver.decide(receiver.cell.step(table.memory, gates))[1]
+
+
+def update(
+    settings: Settings, learner: Learner, carry: Carry, key: Array, progress: Array
+) -> tuple[Learner, Carry, Curves]:
+    keys, stretch = jax.random.split(key, 4), play.stretch_length(settings)
+    first_memory = carry.table.memory
+    carry, began, speech, steps = _roll_out(settings, learner.agents, carry, keys[0])
+    last_value = _last_value(settings, learner.agents, carry.table, keys[1])
+
+    def advantages(gae_lambda: float) -> Array:
+        rewards = steps.reward * settings.reward_scale
+        return ppo.advantages(
+            rewards, steps.value, last_value, steps.ended, settings.discount, gae_lambda
+        )
+
+    advantage = advantages(settings.gae_lambda)
+    log_probability = channels.log_probability(steps.logits, steps.action)
+    walked = ppo.Experience(log_probability, advantage, advantage + steps.value, 1.0 * steps.going)
+    # The sender is paid what the receiver expects, and then gains, on reading the message.
+    gained = settings.discount * advantages(settings.sender_lambda)
+    worth = settings.discount * (steps.value + gained)[::stretch]
+    said = ppo.Experience(speech.log_probability, worth - speech.value, worth, 1.0 * speech.spoken)
+    weight = jnp.where(carry.replaying, settings.replay_entropy_weight, settings.entropy_weight)
+
+    def receiver_loss(receiver: Receiver, minibatch: tuple, key: Array) -> Array:
+        memory, (began, tokens, view, action, experience) = minibatch[0], _swap(minibatch[1])
+        gates = receiver.gates(view, jnp.repeat(receiver.hear(tokens), stretch, axis=0))
+        first = jnp.arange(settings.rollout_steps)[:, None] % stretch == 0
+        kept = ~(jnp.repeat(began, stretch, axis=0) & first)
+
+        def recall(memory: Array, inputs: tuple[Array, Array]) -> tuple[Array, Array]:
+            memory = receiver.cell.step(memory * inputs[1][:, None], inputs[0])
+            return memory, memory
+
+        logits, value = receiver.decide(jax.lax.scan(recall, memory, (gates, kept))[1])
+        log_probability = channels.log_probability(logits, action)
+        bonus = weight * channels.entropy(logits)
+        return ppo.loss(settings, experience, log_probability, value, bonus)
+
+    def sender_loss(sender: Sender, minibatch: tuple, key: Array) -> Array:
+        view, tokens, experience = minibatch
+        logits, value = sender(view)
+        entropy = channels.entropy(logits).sum(-1)
+        share = experience.counted / jnp.maximum(experience.counted.sum(), 1)
+        usage = (jax.nn.softmax(logits) * share[:, None, None]).sum(0)
+        information = channels.entropy(jnp.log(usage + 1e-9)).sum() - entropy
+        bonus = settings.sender_entropy_weight * entropy + settings.information_weight * information
+        log_probability = channels.log_probability(logits, tokens).sum(-1)
+        return ppo.loss(settings, experience, log_probability, value, bonus)
+
+    rate = scheduled_rate(settings, progress)
+    sequences = first_memory, _swap((began, speech.tokens, steps.view, steps.action, walked))
+    receiver = ppo.optimise(
+        Learner(learner.agents.receiver, learner.moments[1]),
+        *(receiver_loss, sequences, keys[2], settings, rate),
+    )
+    turns = jax.tree.map(lambda a: jax.lax.collapse(a, 0, 2), (speech.view, speech.tokens, said))
+    rate *= settings.sender_learning_rate / settings.learning_rate
+    sender = ppo.optimise(
+        Learner(learner.agents.sender, learner.moments[0]),
+        *(sender_loss, turns, keys[3], settings, rate),
+    )
+
+    episodes = jnp.maximum((steps.ended & steps.going).sum(), 1)
+    success = (steps.reward > 0).sum() / episodes
+    running = 0.95 * carry.success + 0.05 * success
+    # Replaying hard layouts from the start would leave only hard ones, and nothing is learned.
+    replaying = carry.replaying | (running > settings.replay_above)
+    curves = {"success": success, "steps": jnp.minimum(steps.going.sum() / episodes, 64)}
+    return (
+        Learner(Agents(sender.agents, receiver.agents), (sender.moments, receiver.moments)),
+        carry._replace(success=running, replaying=replaying),
+        curves,
+    )
+
+
+def _swap(arrays: tuple) -> tuple:
+    """Between [time, game, ...] and [game, time, ...]."""
+    return jax.tree.map(lambda a: a.swapaxes(0, 1), arrays)

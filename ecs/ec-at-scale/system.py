@@ -1,0 +1,191 @@
+"""Populations of senders and receivers, paired at random, find one image among 1,024."""
+
+import itertools
+from collections.abc import Iterator
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from rapidfuzz.distance import Levenshtein
+
+from elcc.corpus.writer import Lines
+from elcc.engine import channels, noise, reinforce
+from elcc.engine.candidates import CandidateGame, found, host_generator, target_losses
+from elcc.engine.layers import Dense
+from elcc.engine.learner import Learner, scheduled_rate
+from elcc.engine.recurrent import Sender
+from elcc.engine.system import Curves, pieces
+from elcc.images.embeddings import Features
+from elcc.records import Channel
+
+from .settings import Settings
+
+TEST_SETS = 4
+
+
+class Receiver(eqx.Module):
+    hearing: Dense
+    sight: Dense
+
+    def __init__(self, settings: Settings, key: Array):
+        keys = jax.random.split(key)
+        self.hearing = Dense(settings.length * settings.vocabulary, settings.projection, keys[0])
+        self.sight = Dense(settings.components, settings.projection, keys[1])
+
+    def __call__(self, symbols: Array, candidates: Array) -> Array:
+        """Cosines [game, candidate]."""
+        heard = self.hearing(symbols.swapaxes(0, 1).reshape(symbols.shape[1], -1))
+        return _unit(heard) @ _unit(self.sight(candidates)).T
+
+
+class Agents(eqx.Module):
+    """Every array's first axis is the agent."""
+
+    senders: Sender
+    receivers: Receiver
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors * jax.lax.rsqrt((vectors**2).sum(-1, keepdims=True) + 1e-8)
+
+
+def _members(population: eqx.Module, numbers: Array | int) -> eqx.Module:
+    return jax.tree.map(lambda weights: weights[numbers], population)
+
+
+class Game(CandidateGame):
+    settings: Settings
+
+    def channel(self) -> Channel:
+        return Channel(vocabulary=self.settings.vocabulary, length=self.settings.length)
+
+    def begin(self, key: Array) -> tuple[Learner, None]:
+        settings = self.settings
+        keys = jax.random.split(key, settings.senders + settings.receivers)
+        senders = jax.vmap(
+            lambda k: Learner.of(Sender(settings.components, settings, k), settings)
+        )(keys[: settings.senders])
+        receivers = jax.vmap(lambda k: Learner.of(Receiver(settings, k), settings))(
+            keys[settings.senders :]
+        )
+        agents = Agents(senders.agents, receivers.agents)
+        return Learner(agents, (senders.moments, receivers.moments)), None
+
+    def update(
+        self, learner: Learner, carry: None, key: Array, progress: Array, data: Array
+    ) -> tuple[Learner, None, Curves]:
+        settings = self.settings
+        pairs = max(settings.senders, settings.receivers)
+        keys = jax.random.split(key, pairs + 2)
+        candidates = self.draw_candidates(data, keys[0])
+        targets = jnp.tile(candidates[: settings.batch], (settings.attempts, 1))
+
+        def objective(pair: tuple[Sender, Receiver], key: Array) -> tuple[Array, Curves]:
+            message = pair[0](targets, key, channels.discrete(greedy=False))
+            scores = settings.sharpness * pair[1](message.symbols, candidates)
+            scores = scores.reshape(settings.attempts, settings.batch, -1)
+            losses = target_losses(scores).ravel()
+            counted = jnp.ones(message.tokens.shape)
+            loss = losses.mean() + reinforce.sender_loss(
+                message, counted, -losses, settings.attempts, settings.entropy_weight
+            )
+            return loss, {"loss": losses.mean(), "success": found(scores).mean()}
+
+        def play(inputs: tuple[Array, Array, Array]) -> tuple[tuple, Curves]:
+            agents = learner.agents
+            pair = _members(agents.senders, inputs[0]), _members(agents.receivers, inputs[1])
+            return jax.grad(objective, has_aux=True)(pair, inputs[2])
+
+        # Everyone plays in every round, with a partner drawn at random.
+        speakers = jnp.arange(pairs) % settings.senders
+        listeners = noise.permutation(keys[1], (pairs,)) % settings.receivers
+        # A CPU is fastest on one pair at a time, and a GPU on all at once.
+        at_once = None if jax.default_backend() == "cpu" else pairs
+        gradients, curves = jax.lax.map(play, (speakers, listeners, keys[2:]), batch_size=at_once)
+        rate = scheduled_rate(settings, progress)
+
+        def improved(population: eqx.Module, side: int, players: Array, count: int) -> Learner:
+            shares = jax.nn.one_hot(players, count) * count / pairs
+            own = jax.tree.map(lambda g: jnp.tensordot(shares, g, (0, 0)), gradients[side])
+            return jax.lax.map(
+                lambda one: one[0].improved(one[1], settings, rate),
+                (Learner(population, learner.moments[side]), own),
+                batch_size=at_once,
+            )
+
+        senders = improved(learner.agents.senders, 0, speakers, settings.senders)
+        receivers = improved(learner.agents.receivers, 1, listeners, settings.receivers)
+        agents = Agents(senders.agents, receivers.agents)
+        curves = jax.tree.map(jnp.mean, curves)
+        return Learner(agents, (senders.moments, receivers.moments)), None, curves
+
+    @eqx.filter_jit
+    def play(
+        self, agents: Agents, sender: Array, images: Array, key: Array, greedy: bool
+    ) -> tuple[Array, Array, Array]:
+        """One sender's tokens for a set of images, and each receiver's wins, real and scrambled."""
+        message = _members(agents.senders, sender)(images, key, channels.discrete(greedy))
+        scrambled = channels.scramble(message.symbols, axis=1)
+        wins = jax.lax.map(
+            lambda one: (found(one(message.symbols, images)), found(one(scrambled, images))),
+            agents.receivers,
+        )
+        return message.tokens.T, *wins
+
+    def evaluate(self, agents: Agents, key: Array, world: Features) -> dict[str, float]:
+        senders = np.arange(self.settings.senders)
+        played = [
+            [self.play(agents, n, images, jax.random.fold_in(k, n), self.greedy) for n in senders]
+            for images, k in self.test_sets(world, key, TEST_SETS)
+        ]
+        # [set, sender, ...]
+        tokens, wins, scrambled = (np.array([[p[n] for p in s] for s in played]) for n in range(3))
+        scores = {
+            "ensemble_acc": wins.mean(),
+            "global_accuracy": wins[:, :, -1].mean(),
+            "worst_pair_acc": wins.mean((0, 3)).min(),
+            "success": wins.mean(),
+            "success_scrambled": scrambled.mean(),
+            "chance": 1 / self.settings.test_candidates,
+        }
+        return scores | (_agreement(tokens[0]) if len(senders) > 1 else {})
+
+    def corpus(
+        self, agents: Agents, key: Array, world: Features, lines: int | None, greedy: bool
+    ) -> Iterator[Lines]:
+        """The first sender on passes over the held-out images, each in a new order."""
+        size, rng = self.settings.test_candidates, host_generator(key)
+        held_out, waiting = world.images.rows(held_out=True, at_least=size), np.zeros(0, int)
+        for piece_key, wanted in pieces(key, lines or self.settings.lines, size):
+            if len(waiting) < size:
+                # Images still waiting from the last pass go last, so that none is in a set twice.
+                order = rng.permutation(held_out)
+                order = order[np.argsort(np.isin(order, waiting), kind="stable")]
+                waiting = np.concatenate([waiting, order])
+            rows, waiting = waiting[:size], waiting[size:]
+            listener = _members(agents.receivers, np.array([0]))
+            pair = Agents(agents.senders, listener)
+            tokens, wins, _ = self.play(pair, np.array(0), world[rows], piece_key, greedy)
+            meanings = {
+                "row": rows,
+                "attr_0": world.images.label_names(rows),
+                "sender": np.zeros(size, int),
+                "success": np.asarray(wins)[0],
+            }
+            yield Lines.of_rows(np.asarray(tokens), meanings, wanted)
+
+
+def _agreement(tokens: np.ndarray) -> dict[str, float]:
+    """How far different senders' messages [sender, image, length] for one image agree."""
+    couples = list(itertools.combinations(tokens, 2))
+    distances = [
+        Levenshtein.normalized_distance(first, second)
+        for one, other in couples
+        for first, second in zip(one.tolist(), other.tolist(), strict=True)
+    ]
+    return {
+        "edit_distance": float(np.mean(distances)),
+        "token_agreement": float(np.mean([one == other for one, other in couples])),
+    }

@@ -1,0 +1,79 @@
+"""Each agent's own image encoder."""
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from elcc.engine.layers import MLP, Dense
+
+from .settings import Settings
+
+GAZE = 16  # pixels along the side of the window that agents look through
+
+
+def gaze(images: Array) -> Array:
+    """The window about the centre of brightness of each image [n, size, size, 3], as bytes."""
+    light = images.sum(-1)
+    places = jnp.arange(images.shape[1])
+
+    def corner(profile: Array) -> Array:
+        return jnp.round(profile @ places / profile.sum(-1) - (GAZE - 1) / 2).astype(int)
+
+    def window(image: Array, top: Array, left: Array) -> Array:
+        return jax.lax.dynamic_slice(image, (top, left, 0), (GAZE, GAZE, 3))
+
+    tops, lefts = (jnp.maximum(corner(light.sum(axis)), 0) for axis in (2, 1))
+    return jnp.round(255 * jax.vmap(window)(images, tops, lefts)).astype(jnp.uint8)
+
+
+def _patches(maps: Array, size: int, stride: int) -> Array:
+    """The inputs of a convolution, side by side: inside loops, XLA's own is slow on a CPU."""
+    last = maps.shape[1] - size + 1
+    rows = jnp.concatenate([maps[:, :, n : n + last : stride] for n in range(size)], axis=-1)
+    return jnp.concatenate([rows[:, n : n + last : stride] for n in range(size)], axis=-1)
+
+
+def _normalised(features: Array) -> Array:
+    """Layer normalisation: unlike batch norm, it ties no image to its batch mates."""
+    return jax.nn.standardize(features, epsilon=1e-4)
+
+
+class PixelEncoder(eqx.Module):
+    """Two convolutions on the outline, and the brightest colour beside them."""
+
+    edges: Dense
+    parts: Dense
+    colour: Dense
+    whole: MLP
+    output: Dense
+
+    def __init__(self, settings: Settings, key: Array):
+        keys, channels, width = jax.random.split(key, 5), settings.channels, settings.encoding
+        self.edges = Dense(16, channels, keys[0], gain=2.0)
+        self.parts = Dense(9 * channels, 2 * channels, keys[1], gain=1.4)
+        self.colour = Dense(3, channels, keys[2], gain=2.0)
+        self.whole = MLP([3 * channels, width], keys[3])
+        self.output = Dense(width, width, keys[4])
+
+    def __call__(self, windows: Array) -> Array:
+        pixels = windows / 255
+        light = pixels.max(-1, keepdims=True)
+        outline = light / light.max((1, 2), keepdims=True)
+        maps = jax.nn.relu(self.edges(_patches(outline, 4, 2)))
+        form = jax.nn.relu(self.parts(_patches(maps, 3, 2))).mean((1, 2))
+        colour = jax.nn.relu(self.colour(pixels.max((1, 2)) - 0.5))
+        features = jnp.concatenate([_normalised(form), colour], axis=-1)
+        return _normalised(self.output(self.whole(features)))
+
+
+class FeatureEncoder(eqx.Module):
+    """A trainable map on top of frozen embeddings."""
+
+    output: Dense
+
+    def __init__(self, settings: Settings, key: Array):
+        self.output = Dense(settings.components, settings.encoding, key)
+
+    def __call__(self, features: Array) -> Array:
+        return _normalised(self.output(features))

@@ -1,0 +1,1 @@
+"""Image sources, the encoder, and the embeddings that training reads."""

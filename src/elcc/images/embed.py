@@ -1,0 +1,120 @@
+"""Turning a source into embeddings, a batch at a time."""
+
+import hashlib
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from elcc import files, records
+from elcc.errors import ElccError
+from elcc.images import embeddings, folders, photos
+from elcc.images.source import Picture, Source
+
+BATCH = 32  # images encoded at once
+ROW_GROUP = 16_384
+Row = tuple[str, str | None, bool | None]
+Batch = tuple[np.ndarray, list[Row]]
+_SCHEMA = pa.schema([("id", pa.string()), ("label", pa.string()), ("held_out", pa.bool_())])
+
+
+def embed(
+    name: str, source: Source, root: Path, out: Path, report: Callable[[int, int | None], None]
+) -> None:
+    """Write the embeddings of `source`, whose paths are relative to `root`, into `out`.
+
+    `report` is told the number of rows done, and their total where that is known.
+    """
+    path = root / Path(source.path or "").expanduser()
+    ready = path.suffix.lower() == ".npy"
+    if ready:
+        labels = root / Path(source.labels).expanduser() if source.labels else None
+        total: int | None = len(_matrix(path))
+        batches = _ready(path, labels)
+    else:
+        pictures = (lambda: folders.pictures(path)) if source.path else photos.pictures
+        # Counting the images of shards would mean reading them twice.
+        sharded = source.path and next(path.glob("*.tar"), None) is not None
+        total = None if sharded else sum(1 for _ in pictures())
+        batches = _encoded(pictures(), source)
+    (out / embeddings.RECORD).unlink(missing_ok=True)
+    with (
+        files.replacing(out / embeddings.MATRIX) as matrix,
+        files.replacing(out / embeddings.ROWS) as rows,
+    ):
+        shape, digest = _write(batches, matrix, rows, lambda done: report(done, total))
+        if not shape[0]:
+            raise ElccError(f"The image source {path} holds no images.")
+    encoder = {"encoder": None if ready else source.encoder, "size": None if ready else source.size}
+    record = {"source": name, **encoder, "rows": shape[0], "width": shape[1], "sha256": digest}
+    files.write_json(out / embeddings.RECORD, {"format": records.FORMAT, **record})
+
+
+def _matrix(path: Path, dimensions: int = 2) -> np.ndarray:
+    try:
+        matrix = np.load(path, mmap_mode="r")
+    except (ValueError, EOFError) as error:
+        raise ElccError(f"{path} is not a NumPy array of plain values: {error}") from None
+    if matrix.ndim != dimensions:
+        raise ElccError(f"{path} has shape {matrix.shape}; it needs {dimensions} dimension(s).")
+    return matrix
+
+
+def _ready(path: Path, labels: Path | None) -> Iterator[Batch]:
+    count = len(_matrix(path))
+    if labels and len(_matrix(labels, 1)) != count:
+        raise ElccError(f"{labels} has {len(_matrix(labels, 1))} labels for {count} rows.")
+    for first in range(0, count, ROW_GROUP):
+        # Mapped afresh each time, so that the pages already read are given back.
+        span = slice(first, first + ROW_GROUP)
+        features = _matrix(path)[span].astype(np.float32)
+        if len(bad := np.flatnonzero(~np.isfinite(features).all(1))):
+            raise ElccError(f"Row {first + bad[0]} of {path} holds NaN or infinity.")
+        names = _matrix(labels, 1)[span].astype(str).tolist() if labels else [None] * len(features)
+        yield features, [(str(first + n), name, None) for n, name in enumerate(names)]
+
+
+def _encoded(pictures: Iterator[Picture], source: Source) -> Iterator[Batch]:
+    from elcc.images.resnet import ResNet
+
+    encoder = ResNet(source.encoder, source.size)
+    while batch := list(itertools.islice(pictures, BATCH)):
+        pixels = np.zeros((BATCH, source.size, source.size, 3), np.uint8)
+        pixels[: len(batch)] = [encoder.pixels(picture.load()) for picture in batch]
+        yield np.asarray(encoder(pixels))[: len(batch)], [picture[:3] for picture in batch]
+
+
+def _write(
+    batches: Iterable[Batch], matrix: Path, rows: Path, report: Callable[[int], None]
+) -> tuple[tuple[int, int], str]:
+    count, width, digest = 0, 0, hashlib.sha256()
+    pending: list[Row] = []
+
+    def header() -> None:
+        # NumPy pads a header so that its row count can be rewritten in place.
+        layout = {"descr": "<f4", "fortran_order": False, "shape": (count, width)}
+        file.seek(0)
+        np.lib.format.write_array_header_1_0(file, layout)
+
+    def flush() -> None:
+        table.write_table(pa.table(list(zip(*pending, strict=True)), schema=_SCHEMA))
+        pending.clear()
+
+    with matrix.open("wb") as file, pq.ParquetWriter(rows, _SCHEMA, compression="zstd") as table:
+        for features, batch_rows in batches:
+            if not count:
+                width = features.shape[1]
+                header()
+            file.write(content := features.tobytes())
+            digest.update(content)
+            pending += batch_rows
+            if len(pending) >= ROW_GROUP:
+                flush()
+            report(count := count + len(features))
+        if pending:
+            flush()
+        header()
+    return (count, width), digest.hexdigest()

@@ -1,0 +1,92 @@
+"""Reading embeddings without holding them in memory."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from elcc.errors import ElccError
+
+MATRIX, ROWS, RECORD = "embeddings.npy", "rows.parquet", "source.json"
+MOST_HELD_OUT = 50_000
+WHITENING_SAMPLE = 20_000
+STOCK = 16_384  # rows that a block of updates draws from
+
+
+class Embeddings:
+    """A source's rows. `labels` index `classes`, and are -1 where a row has no class."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.record = json.loads((folder / RECORD).read_text())
+        self.name, self.count, self.width = (self.record[k] for k in ("source", "rows", "width"))
+        table = pq.read_table(folder / ROWS, columns=["label", "held_out"])
+        classes = pc.unique(table["label"]).drop_null()
+        self.classes: list[str] = classes.to_pylist()
+        self.labels = pc.index_in(table["label"], classes).fill_null(-1).to_numpy()
+        self.held_out = table["held_out"].fill_null(False).to_numpy()
+        if self.held_out.all() or not self.held_out.any():
+            self.held_out = self._own_split()
+
+    def _own_split(self) -> np.ndarray:
+        """The last quarter of the classes; with few or no classes, a tenth of the rows."""
+        if len(self.classes) >= 8:
+            return self.labels >= len(self.classes) - len(self.classes) // 4
+        return np.arange(self.count) >= self.count - min(MOST_HELD_OUT, self.count // 10)
+
+    def rows(self, held_out: bool, at_least: int) -> np.ndarray:
+        rows = np.flatnonzero(self.held_out == held_out)
+        if len(rows) < at_least:
+            part = "held-out" if held_out else "training"
+            raise ElccError(
+                f"The source {self.name} has {len(rows)} {part} images, and the game needs "
+                f"{at_least}. Add images, or lower the game's number of candidates."
+            )
+        return rows
+
+    def read(self, rows: np.ndarray) -> np.ndarray:
+        """The embeddings of some rows. Plain reads, since mapped pages would count as memory."""
+        vectors = np.empty((rows.size, self.width), np.float32)
+        with (self.folder / MATRIX).open("rb", buffering=0) as file:
+            start = file.seek(0, 2) - self.count * self.width * 4
+            runs = np.split(np.arange(rows.size), np.flatnonzero(np.diff(rows.ravel()) != 1) + 1)
+            for run in runs:
+                file.seek(start + int(rows.flat[run[0]]) * self.width * 4)
+                file.readinto(vectors[run[0] : run[-1] + 1].data)
+        return vectors.reshape(*rows.shape, -1)
+
+    def label_names(self, rows: np.ndarray) -> np.ndarray:
+        return np.array([*self.classes, ""])[self.labels[rows]]
+
+
+class Features:
+    """Embeddings as agents see them: the leading principal components of the training rows."""
+
+    def __init__(self, images: Embeddings | None, components: int):
+        if images is None:
+            raise ElccError("This variant needs `images`: the name of a source in params.yaml.")
+        self.images = images
+        training = images.rows(held_out=False, at_least=2)
+        sample = images.read(training[:: -(-len(training) // WHITENING_SAMPLE)]).astype(float)
+        self.mean = sample.mean(0).astype(np.float32)
+        variances, axes = np.linalg.eigh(np.cov(sample, rowvar=False))
+        variances, axes = variances[::-1][:components], axes[:, ::-1][:, :components]
+        # An axis's sign is arbitrary, so it is fixed here for saved agents' sake.
+        axes = axes * np.sign(axes[np.abs(axes).argmax(0), np.arange(axes.shape[1])])
+        axes /= np.sqrt(np.maximum(variances, variances[0] * 1e-4))
+        self.axes = np.pad(axes, ((0, 0), (0, components - axes.shape[1]))).astype(np.float32)
+        small = images.count <= WHITENING_SAMPLE
+        self._all = self._project(np.arange(images.count)) if small else None
+
+    def _project(self, rows: np.ndarray) -> np.ndarray:
+        return (self.images.read(rows) - self.mean) @ self.axes
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        return self._project(rows) if self._all is None else self._all[rows]
+
+    def stock(self, rows: np.ndarray, block: int) -> np.ndarray:
+        """A shuffled sample of `rows` for one block of updates."""
+        rng = np.random.default_rng(block)
+        return self[rng.choice(rows, min(STOCK, len(rows)), replace=False)]
