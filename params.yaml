@@ -36,6 +36,10 @@ systems:
       batch: 64
       first_temperature: 1.0
       last_temperature: 1.0
+      first_hard_share: 0
+      last_hard_share: 0
+      impatience: 0
+      fade: 0
       optimiser: muon
       learning_rate: 0.01
       warm_up: 0.02
@@ -172,7 +176,7 @@ systems:
       sharpness: 1
       training_share: 1
       temperature: 1.0
-      straight_through: true
+      hard_share: 1.0
       optimiser: adam
       learning_rate: 0.01
       warm_up: 0.02

@@ -12,7 +12,7 @@ from jax import Array
 from elcc.corpus.writer import Lines
 from elcc.engine import channels
 from elcc.engine.learner import Learner
-from elcc.engine.system import Curves, System, pieces
+from elcc.engine.system import Curves, System, aimless, pieces
 from elcc.records import Channel
 
 from . import grid, play, training
@@ -77,14 +77,13 @@ class Game(System):
 
         success, steps = outcome(agents, False)
         success_scrambled, steps_scrambled = outcome(agents, True)
-        aimless = jax.tree.map(lambda weight: np.zeros(weight.shape, weight.dtype), agents)
         return {
             "success_rate": success,
             "steps": steps,
             "steps_scrambled": steps_scrambled,
             "success": success,
             "success_scrambled": success_scrambled,
-            "chance": outcome(aimless, False)[0],
+            "chance": outcome(aimless(agents), False)[0],
         }
 
     def corpus(

@@ -72,7 +72,7 @@ class Game(CandidateGame):
     ) -> tuple[Learner, None, Curves]:
         settings, keys = self.settings, jax.random.split(key)
         candidates = self.draw_candidates(data, keys[0])
-        emit = channels.gumbel_softmax(settings.temperature, settings.straight_through)
+        emit = channels.gumbel_softmax(settings.temperature, settings.hard_share)
 
         def objective(agents: Agents) -> tuple[Array, Curves]:
             _, guesses = self.converse(agents, candidates[: settings.batch], keys[1], emit)

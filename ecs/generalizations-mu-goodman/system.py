@@ -114,7 +114,7 @@ class Game(System):
         pool = stock[kinds[:, None], (firsts + jnp.arange(2 * count)) % stock.shape[1]]
         pools = pool[:, :count], pool[:, count:] if settings.game == "concept" else pool[:, :count]
         deal = self.deal(table, count, settings.batch, keys[2])
-        relaxed = channels.gumbel_softmax(settings.temperature, straight_through=True)
+        relaxed = channels.gumbel_softmax(settings.temperature, hard_share=1.0)
 
         def emit(key: Array, logits: Array) -> tuple[Array, Array]:
             share = settings.uniform_share

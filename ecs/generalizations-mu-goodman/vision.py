@@ -13,7 +13,10 @@ GAZE = 16  # pixels along the side of the window that agents look through
 
 
 def gaze(images: Array) -> Array:
-    """The window about the centre of brightness of each image [n, size, size, 3], as bytes."""
+    """The window about the centre of brightness of each image [n, size, size, 3].
+
+    Each row of the result is bytes: the window's pixels, then where its corner lies.
+    """
     light = images.sum(-1)
     places = jnp.arange(images.shape[1])
 
@@ -24,7 +27,8 @@ def gaze(images: Array) -> Array:
         return jax.lax.dynamic_slice(image, (top, left, 0), (GAZE, GAZE, 3))
 
     tops, lefts = (jnp.maximum(corner(light.sum(axis)), 0) for axis in (2, 1))
-    return jnp.round(255 * jax.vmap(window)(images, tops, lefts)).astype(jnp.uint8)
+    pixels = jnp.round(255 * jax.vmap(window)(images, tops, lefts)).reshape(len(images), -1)
+    return jnp.column_stack([pixels, tops, lefts]).astype(jnp.uint8)
 
 
 def _patches(maps: Array, size: int, stride: int) -> Array:
@@ -40,7 +44,7 @@ def _normalised(features: Array) -> Array:
 
 
 class PixelEncoder(eqx.Module):
-    """Two convolutions on the outline, and the brightest colour beside them."""
+    """Two convolutions on the outline, and beside them the brightest colour and the place."""
 
     edges: Dense
     parts: Dense
@@ -52,17 +56,17 @@ class PixelEncoder(eqx.Module):
         keys, channels, width = jax.random.split(key, 5), settings.channels, settings.encoding
         self.edges = Dense(16, channels, keys[0], gain=2.0)
         self.parts = Dense(9 * channels, 2 * channels, keys[1], gain=1.4)
-        self.colour = Dense(3, channels, keys[2], gain=2.0)
+        self.colour = Dense(5, channels, keys[2], gain=2.0)
         self.whole = MLP([3 * channels, width], keys[3])
         self.output = Dense(width, width, keys[4])
 
     def __call__(self, windows: Array) -> Array:
-        pixels = windows / 255
+        pixels, place = windows[:, :-2].reshape(-1, GAZE, GAZE, 3) / 255, windows[:, -2:] / 20 - 1
         light = pixels.max(-1, keepdims=True)
         outline = light / light.max((1, 2), keepdims=True)
         maps = jax.nn.relu(self.edges(_patches(outline, 4, 2)))
         form = jax.nn.relu(self.parts(_patches(maps, 3, 2))).mean((1, 2))
-        colour = jax.nn.relu(self.colour(pixels.max((1, 2)) - 0.5))
+        colour = jax.nn.relu(self.colour(jnp.column_stack([pixels.max((1, 2)) - 0.5, place])))
         features = jnp.concatenate([_normalised(form), colour], axis=-1)
         return _normalised(self.output(self.whole(features)))
 

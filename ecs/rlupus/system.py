@@ -1,6 +1,7 @@
 """Villagers learn, by PPO, to talk and vote so as to find the scripted wolves."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import equinox as eqx
 import jax
@@ -10,17 +11,26 @@ from jax import Array
 
 from elcc.corpus.writer import Lines
 from elcc.engine import channels, ppo
+from elcc.engine.layers import one_hot_blocks
 from elcc.engine.learner import Learner, scheduled_rate
-from elcc.engine.system import Curves, System, pieces
+from elcc.engine.system import Curves, System, aimless, pieces
 from elcc.records import Channel
 
 from . import werewolf
 from .settings import Settings
 from .villager import Villager
-from .werewolf import DAY_TALK, DAY_VOTE, NIGHT_KILL, Turn, View, Village
+from .werewolf import DAY_VOTE, NIGHT_KILL, Turn, View, Village
 
 PIECE = 250  # games played at once
 TEST_GAMES = 2000
+
+
+class Day(NamedTuple):
+    talk_view: View
+    signals: Array
+    talk_targets: Array
+    vote_view: View
+    votes: Array
 
 
 class Game(System):
@@ -36,82 +46,101 @@ class Game(System):
         self, learner: Learner, carry: None, key: Array, progress: Array, data: None
     ) -> tuple[Learner, None, Curves]:
         settings, (play_key, order_key) = self.settings, jax.random.split(key)
-        village, turns = werewolf.play(settings, learner.agents, play_key, settings.environments)
+        village, rounds = werewolf.play(settings, learner.agents, play_key, settings.environments)
         # Only wolves hear the night, and they do not listen: the days are all there is to learn.
-        days = jax.tree.map(lambda a: jax.lax.collapse(a[:, DAY_TALK:], 0, 2), turns)
-        counted = days.acted & ~village.wolf
+        talk, vote = rounds.day_talk, rounds.day_vote
+        days = jax.tree.map(
+            lambda a: jax.lax.collapse(a, 0, 2),
+            Day(talk.view, talk.signals, talk.targets, vote.view, vote.targets),
+        )
+
+        def in_time(by_day: Array) -> Array:
+            """[day and game, step, seat] as [day and step, game, seat]."""
+            by_day = by_day.reshape(-1, settings.environments, *by_day.shape[1:])
+            return jax.lax.collapse(by_day.swapaxes(1, 2), 0, 2)
+
+        def steps(first: Array, second: Array) -> Array:
+            return jax.lax.collapse(jnp.stack([first, second], axis=1), 0, 2)
+
+        def by_day(timed: Array) -> Array:
+            return jax.lax.collapse(timed.reshape(-1, 2, *timed.shape[1:]).swapaxes(1, 2), 0, 2)
+
+        log_probability, value, _ = _judge(learner.agents, days)
+        counted, value = steps(talk.acted, vote.acted) & ~village.wolf, in_time(value)
         last = counted & (jnp.cumsum(counted[::-1], axis=0)[::-1] == 1)
-        killed = jnp.zeros_like(turns.reward[:, :2]).at[:, 0].set(turns.reward[:, NIGHT_KILL])
-        reward = days.reward + jax.lax.collapse(killed, 0, 2)
+        # The night's victim speaks once more, and is charged for dying then.
+        reward = steps(rounds.night_kill.reward, vote.reward)
         reward = (reward + last * werewolf.final_reward(village)[:, None]) * settings.reward_scale
         advantage = ppo.advantages(
-            reward, days.value, 0 * days.value[0], last, settings.discount, settings.gae_lambda
+            reward, value, 0 * value[0], last, settings.discount, settings.gae_lambda
         )
         experience = ppo.Experience(
-            days.log_probability, advantage, advantage + days.value, 1.0 * counted
+            log_probability, *map(by_day, (advantage, advantage + value, 1.0 * counted))
         )
-        clock = [jnp.repeat(a[:, None], settings.environments, 1) for a in days.view[:2]]
-        rollout = View(*clock, *days.view[2:]), days.signals, days.targets, experience
 
         def objective(villager: Villager, minibatch: tuple, key: Array) -> Array:
-            view, signals, targets, experience = minibatch
-            choice = villager(view)
-            logits = jnp.where(view.alive[:, None], choice.target_logits, channels.BARRED)
-            log_probability = channels.log_probability(logits, targets)
-            log_probability += channels.log_probability(choice.signal_logits, signals).sum(-1)
-            entropy = channels.entropy(logits) + channels.entropy(choice.signal_logits).sum(-1)
+            log_probability, value, entropy = _judge(villager, minibatch[0])
             bonus = settings.entropy_weight * entropy
-            return ppo.loss(settings, experience, log_probability, choice.value, bonus)
+            return ppo.loss(settings, minibatch[1], log_probability, value, bonus)
 
-        rollout = jax.tree.map(lambda a: jax.lax.collapse(a, 0, 2), rollout)
         rate = scheduled_rate(settings, progress)
-        learner = ppo.optimise(learner, objective, rollout, order_key, settings, rate)
+        learner = ppo.optimise(learner, objective, (days, experience), order_key, settings, rate)
         return learner, None, {"success": werewolf.villagers_won(village).mean()}
 
     @eqx.filter_jit
-    def play(
-        self, villager: Callable, key: Array, greedy: bool, scrambled: Array
-    ) -> tuple[Village, Turn]:
-        village, turns = werewolf.play(self.settings, villager, key, PIECE, greedy, scrambled)
-        return village, turns._replace(view=None, log_probability=None, value=None)  # type: ignore[arg-type]
+    def scores(self, villager: Villager, key: Array, scrambled: bool) -> dict[str, Array]:
+        village, rounds = werewolf.play(self.settings, villager, key, PIECE, self.greedy, scrambled)
+        vote, won = rounds.day_vote, werewolf.villagers_won(village).mean()
+        executed = vote.died.argmax(-1, keepdims=True)
+        return {
+            "win_vil_mean": won,
+            "win_wolf": 1 - won,
+            "tot_days": vote.acted.any(-1).sum(0).mean(),
+            "suicide": (vote.targets == jnp.arange(self.settings.players)).mean(where=vote.acted),
+            "accord": (vote.targets == executed).mean(where=vote.acted),
+        }
 
     def evaluate(self, agents: Villager, key: Array, world: None) -> dict[str, float]:
-        def games(villager: Villager, scrambled: bool) -> list[dict[str, float]]:
-            return [
-                _scores(*jax.device_get(self.play(villager, k, self.greedy, np.array(scrambled))))
-                for k, _ in pieces(key, TEST_GAMES, PIECE)
-            ]
+        def mean(villager: Villager, scrambled: bool) -> dict[str, float]:
+            played = [self.scores(villager, k, scrambled) for k, _ in pieces(key, TEST_GAMES, PIECE)]
+            return jax.tree.map(lambda *parts: np.mean(parts), *jax.device_get(played))
 
-        aimless = jax.tree.map(lambda weight: np.zeros(weight.shape, weight.dtype), agents)
-        real, scrambled, random = (
-            jax.tree.map(lambda *parts: np.mean(parts), *played)
-            for played in (games(agents, False), games(agents, True), games(aimless, False))
-        )
+        real = mean(agents, scrambled=False)
         return real | {
             "success": real["win_vil_mean"],
-            "success_scrambled": scrambled["win_vil_mean"],
-            "chance": random["win_vil_mean"],
+            "success_scrambled": mean(agents, scrambled=True)["win_vil_mean"],
+            "chance": mean(aimless(agents), scrambled=False)["win_vil_mean"],
         }
+
+    @eqx.filter_jit
+    def play(self, villager: Villager, key: Array, greedy: bool) -> tuple[Village, Turn]:
+        """Whole games, with their turns [round, step, game, seat, ...]."""
+        village, rounds = werewolf.play(self.settings, villager, key, PIECE, greedy)
+        turns = jax.tree.map(lambda *steps: jnp.stack(steps, 1), *(turn[1:] for turn in rounds))
+        return village, Turn(village.view, *turns)
 
     def corpus(
         self, agents: Villager, key: Array, world: None, lines: int | None, greedy: bool
     ) -> Iterator[Lines]:
         for piece_key, wanted in pieces(key, lines or self.settings.lines, PIECE):
-            played = jax.device_get(self.play(agents, piece_key, greedy, np.array(False)))
+            played = jax.device_get(self.play(agents, piece_key, greedy))
             yield _lines(*played, wanted)
 
 
-def _scores(village: Village, turns: Turn) -> dict[str, float]:
-    voted, votes = turns.acted[:, DAY_VOTE], turns.targets[:, DAY_VOTE]
-    executed = turns.died[:, DAY_VOTE].argmax(-1)[..., None]
-    won = np.mean(werewolf.villagers_won(village))
-    return {
-        "win_vil_mean": won,
-        "win_wolf": 1 - won,
-        "tot_days": voted.any(-1).sum(0).mean(),
-        "suicide": (votes == np.arange(votes.shape[-1]))[voted].mean(),
-        "accord": (votes == executed)[voted].mean(),
-    }
+def _judge(villager: Villager, day: Day) -> tuple[Array, Array, Array]:
+    """Log-probabilities, values and entropies [game, talk or vote, seat] of a day's choices.
+
+    Signals sent with a vote are left out: no villager can act on them by day.
+    """
+    talk, vote = villager(day.talk_view), villager(day.vote_view)
+    logits = jnp.stack([talk.target_logits, vote.target_logits], axis=1)
+    logits = jnp.where(day.vote_view.alive[:, None, None], logits, channels.BARRED)
+    named = channels.log_probability(logits, jnp.stack([day.talk_targets, day.votes], axis=1))
+    odds = jax.nn.log_softmax(talk.signal_logits).reshape(len(logits), -1)
+    said = jnp.einsum("gsn,gn->gs", one_hot_blocks(day.signals, villager.vocabulary), odds)
+    variety = channels.entropy(talk.signal_logits).sum(-1, keepdims=True)
+    value = jnp.stack([talk.value, vote.value], axis=1)
+    return named.at[:, 0].add(said), value, channels.entropy(logits).at[:, 0].add(variety)
 
 
 def _lines(village: Village, turns: Turn, wanted: int) -> Lines:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -20,10 +20,10 @@ VICTORY, DEATH, DISCORD = 25.0, -5.0, -1.0
 class View(NamedTuple):
     """What every listener is shown after a step; a player also knows its own seat."""
 
-    day: Array
-    phase: Array
+    day: Array  # [game]
+    phase: Array  # [game]
     alive: Array
-    signals: Array  # [game, seat, length]; -1 for seats that did not act
+    signals: Array | None  # [game, seat, length]; -1 for seats that did not act; None if hidden
     targets: Array
 
 
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     """What the player in each seat would do, were it a villager."""
 
     target_logits: Array  # [game, seat, seat]
-    signal_logits: Array  # [game, 1, length, vocabulary]: the same for every seat
+    signal_logits: Array  # [game, length, vocabulary]: the same for every seat
     value: Array
 
 
@@ -40,10 +40,15 @@ class Turn(NamedTuple):
     acted: Array
     signals: Array
     targets: Array
-    log_probability: Array
-    value: Array
     reward: Array
     died: Array
+
+
+class Round(NamedTuple):
+    night_talk: Turn
+    night_kill: Turn
+    day_talk: Turn
+    day_vote: Turn
 
 
 class Village(NamedTuple):
@@ -69,31 +74,38 @@ def play(
     key: Array,
     games: int,
     greedy: bool = False,
-    scrambled: Array | bool = False,
-) -> tuple[Village, Turn]:
-    """Whole games: how they ended, and their turns [round, step, game, seat, ...]."""
+    scrambled: bool = False,
+) -> tuple[Village, Round]:
+    """Whole games: how they ended, and their turns [round, game, seat, ...]."""
     seats = settings.players
     keys = jax.random.split(key, rounds(seats) + 1)
     wolf = noise.permutation(keys[0], (games, seats)) < wolves(seats)
-    everyone, nobody = jnp.ones_like(wolf), jnp.zeros_like(wolf)
-    silence = jnp.full((games, seats, settings.length), -1), jnp.full((games, seats), -1)
+    everyone, unnamed = jnp.ones_like(wolf), jnp.full(wolf.shape, -1)
+
+    def shown(day: Array | int, phase: int, *rest: Any) -> View:
+        return View(jnp.full(games, day, int), jnp.full(games, phase, int), *rest)
+
+    def howl(key: Array, view: View, acted: Array, allowed: Array) -> Turn:
+        """A step in which all play as wolves do: they say noise, and name any seat they may."""
+        keys = jax.random.split(key)
+        signals = noise.integers(keys[0], (games, seats, settings.length), settings.vocabulary)
+        targets = noise.weighted(keys[1], 1.0 * allowed, seats)
+        signals, targets = jnp.where(acted[..., None], signals, -1), jnp.where(acted, targets, -1)
+        return Turn(view, acted, signals, targets, jnp.zeros(wolf.shape), ~everyone)
 
     def act(key: Array, view: View, acted: Array, wolves_may: Array, others_may: Array) -> Turn:
-        """One simultaneous step. Wolves say noise, and name any seat they may."""
-        keys = jax.random.split(key, 4)
-        choice = villager(view)
+        """One simultaneous step of both wolves and villagers."""
+        keys = jax.random.split(key, 3)
+        turn, choice = howl(keys[0], view, acted, wolves_may), villager(view)
         logits = jnp.where(others_may[:, None], choice.target_logits, channels.BARRED)
-        targets = noise.categorical(keys[0], logits)
-        shape = (*silence[0].shape, settings.vocabulary)
-        _, signals = channels.discrete(greedy)(keys[1], jnp.broadcast_to(choice.signal_logits, shape))
-        log_probability = channels.log_probability(logits, targets)
-        log_probability += channels.log_probability(choice.signal_logits, signals).sum(-1)
-        howls = noise.integers(keys[2], signals.shape, settings.vocabulary)
-        prey = noise.among(keys[3], jnp.broadcast_to(wolves_may[:, None], logits.shape))
-        signals = jnp.where(acted[..., None], jnp.where(wolf[..., None], howls, signals), -1)
-        targets = jnp.where(acted, jnp.where(wolf, prey, targets), -1)
-        reward = jnp.zeros(wolf.shape)
-        return Turn(view, acted, signals, targets, log_probability, choice.value, reward, nobody)
+        signals = jnp.argmax(choice.signal_logits, axis=-1, keepdims=True)
+        if not greedy:
+            signals = noise.weighted(keys[1], jax.nn.softmax(choice.signal_logits), seats)
+        learning = acted & ~wolf
+        return turn._replace(
+            signals=jnp.where(learning[..., None], signals.swapaxes(1, 2), turn.signals),
+            targets=jnp.where(learning, noise.categorical(keys[2], logits), turn.targets),
+        )
 
     def lynch(key: Array, turn: Turn, going: Array) -> Turn:
         """The plurality's target dies."""
@@ -103,38 +115,35 @@ def play(
         reward = DEATH * died + DISCORD * (turn.acted & (turn.targets != victim))
         return turn._replace(died=died, reward=reward)
 
-    def heard(key: Array, talk: Turn) -> Array:
-        """The day's talk as shown. Scrambled, it is what those seats would say in another game."""
-        elsewhere = channels.scramble(act(key, talk.view, everyone, everyone, everyone).signals)
-        return jnp.where(scrambled & talk.acted[..., None], elsewhere, talk.signals)
-
-    def day_and_night(village: Village, inputs: tuple[Array, Array]) -> tuple[Village, Turn]:
+    def night_and_day(village: Village, inputs: tuple[Array, Array]) -> tuple[Village, Round]:
         day, keys = inputs[0], jax.random.split(inputs[1], 7)
         alive, going = village.alive, village.going
         prey = alive & ~wolf
-        anyone = jnp.where(day == 0, everyone, alive)
-        night = act(keys[0], village.view, village.awake & going[:, None], anyone, prey)
+        night = act(keys[0], village.view, village.awake & going[:, None], alive, prey)
         hunters = alive & wolf & going[:, None]
-        kill = lynch(keys[1], act(keys[2], village.view, hunters, prey, prey), going)
+        kill = lynch(keys[1], howl(keys[2], village.view, hunters, prey), going)
         speakers, alive = alive, alive & ~kill.died
         going &= _undecided(wolf, alive)
 
         # Villagers are shown nothing of what was said or named at night.
-        view = View(day, jnp.array(NIGHT_KILL), alive, *silence)
+        view = shown(day, NIGHT_KILL, alive, None, unnamed)
         talk = act(keys[3], view, speakers & going[:, None], alive, alive)
-        signals = talk.signals if scrambled is False else heard(keys[4], talk)
-        view = View(day, jnp.array(DAY_TALK), alive, signals, talk.targets)
+        heard = talk.signals
+        if scrambled:  # each speaker is heard to say what its seat would in another game
+            elsewhere = channels.scramble(act(keys[4], view, everyone, alive, alive).signals)
+            heard = jnp.where(talk.acted[..., None], elsewhere, -1)
+        view = shown(day, DAY_TALK, alive, heard, talk.targets)
         vote = lynch(keys[5], act(keys[6], view, alive & going[:, None], alive, alive), going)
         voters, alive = alive, alive & ~vote.died
         going &= _undecided(wolf, alive)
 
-        view = View(day + 1, jnp.array(DAY_VOTE), alive, vote.signals, vote.targets)
-        turns = jax.tree.map(lambda *steps: jnp.stack(steps), night, kill, talk, vote)
-        return Village(wolf, alive, going, view, voters), turns
+        view = shown(day + 1, DAY_VOTE, alive, vote.signals, vote.targets)
+        return Village(wolf, alive, going, view, voters), Round(night, kill, talk, vote)
 
-    dusk = View(jnp.array(0), jnp.array(NIGHT_TALK), everyone, *silence)
+    silence = jnp.full((games, seats, settings.length), -1)
+    dusk = shown(0, NIGHT_TALK, everyone, silence, unnamed)
     first = Village(wolf, everyone, jnp.ones(games, bool), dusk, wolf)
-    return jax.lax.scan(day_and_night, first, (jnp.arange(rounds(seats)), keys[1:]))
+    return jax.lax.scan(night_and_day, first, (jnp.arange(rounds(seats)), keys[1:]))
 
 
 def _undecided(wolf: Array, alive: Array) -> Array:

@@ -1,0 +1,1 @@
+"""The corpus type, its readers and its writer."""

@@ -24,15 +24,19 @@ def discrete(greedy: bool) -> Emit:
     return emit
 
 
-def gumbel_softmax(temperature: float | Array, straight_through: bool = False) -> Emit:
-    """Relaxed samples. Straight-through ones are one-hot, with the relaxed sample's gradient."""
+def gumbel_softmax(temperature: float | Array, hard_share: float | Array | None = None) -> Emit:
+    """Relaxed samples, a share of which are sent one-hot with the relaxed one's gradient.
+
+    A share of 1 is the straight-through estimator.
+    """
 
     def emit(key: Array, logits: Array) -> tuple[Array, Array]:
         noisy = logits + noise.gumbel(key, logits.shape)
         symbols, tokens = jax.nn.softmax(noisy / temperature), jnp.argmax(noisy, axis=-1)
-        if straight_through:
-            hard = jax.nn.one_hot(tokens, logits.shape[-1])
-            symbols = hard + (symbols - jax.lax.stop_gradient(symbols))
+        if hard_share is not None:
+            hard = noise.uniform(jax.random.fold_in(key, 1), tokens.shape) < hard_share
+            gap = jax.nn.one_hot(tokens, logits.shape[-1]) - jax.lax.stop_gradient(symbols)
+            symbols += hard[..., None] * gap
         return symbols, tokens
 
     return emit

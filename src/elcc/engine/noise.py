@@ -36,7 +36,7 @@ def normal(key: Array, shape: tuple[int, ...]) -> Array:
 
 
 def integers(key: Array, shape: tuple[int, ...], count: int | Array) -> Array:
-    """Uniform integers from 0 to count - 1, for counts far below 2**23."""
+    """Uniform integers from 0 to count - 1, for counts up to about 2**22."""
     return jnp.minimum((uniform(key, shape) * count).astype(jnp.int32), count - 1)
 
 
@@ -57,7 +57,8 @@ def permutation(key: Array, shape: tuple[int, ...]) -> Array:
 
 def weighted(key: Array, probabilities: Array | np.ndarray, count: int) -> Array:
     """`count` draws [..., count] from each distribution on the last axis."""
-    bounds = jnp.cumsum(probabilities, axis=-1)[..., None, :]
-    draws = uniform(key, (*probabilities.shape[:-1], count, 1)) * bounds[..., -1:]
-    # Rounding in the sums must never let a choice of probability 0 through.
-    return jnp.argmax((bounds >= draws) & (probabilities[..., None, :] > 0), axis=-1)
+    # Bounds are whole numbers, so rounding can never let a choice of probability 0 through.
+    shares = probabilities / probabilities.sum(-1, keepdims=True)
+    bounds = jnp.cumsum(jnp.ceil(shares * 2**22).astype(int), axis=-1)
+    draws = integers(key, (*probabilities.shape[:-1], count), bounds[..., -1:])
+    return (bounds[..., None] <= draws[..., None, :]).sum(-2)

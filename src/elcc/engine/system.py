@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import equinox as eqx
 import jax
 import msgspec.inspect
+import numpy as np
 from jax import Array
 
 from elcc.corpus.writer import Lines
@@ -82,3 +83,8 @@ def pieces(key: Array, total: int, size: int) -> Iterator[tuple[Array, int]]:
     """A key for each batch of `size` games, and how many of them are still wanted."""
     for number, first in enumerate(range(0, total, size)):
         yield jax.random.fold_in(key, number), min(size, total - first)
+
+
+def aimless(agents: Any) -> Any:
+    """Agents whose weights are all 0, so that every choice is uniform."""
+    return jax.tree.map(lambda weight: np.zeros(weight.shape, weight.dtype), agents)

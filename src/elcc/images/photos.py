@@ -15,32 +15,32 @@ from elcc.images.source import Picture
 
 # Each photograph's file, and the side of its regions in pixels.
 PHOTOGRAPHS = {
-    "astronaut.png": 72,
-    "brick.png": 168,
-    "camera.png": 84,
-    "cell.png": 180,
-    "chelsea.png": 64,
-    "coffee.png": 66,
-    "coins.png": 75,
-    "grass.png": 168,
-    "gravel.png": 168,
-    "hubble_deep_field.jpg": 160,
-    "ihc.png": 100,
+    "astronaut.png": 56,
+    "brick.png": 128,
+    "camera.png": 72,
+    "cell.png": 130,
+    "chelsea.png": 50,
+    "coffee.png": 54,
+    "coins.png": 60,
+    "grass.png": 128,
+    "gravel.png": 100,
+    "hubble_deep_field.jpg": 124,
+    "ihc.png": 72,
     "moon.png": 128,
-    "motorcycle_left.png": 70,
-    "retina.jpg": 200,
-    "rocket.jpg": 70,
+    "motorcycle_left.png": 55,
+    "retina.jpg": 175,
+    "rocket.jpg": 60,
 }
-CROPS = 24  # of each region
+CROPS = 14  # of each region
 LEAST_CONTRAST = 8.0  # the standard deviation of grey levels below which a region is blank
-HELD_OUT = 5  # one region in so many
+HELD_OUT = 4  # one region in so many
 
 
 def pictures() -> Iterator[Picture]:
     rng = np.random.default_rng(0)
     for number, (label, region) in enumerate(_regions()):
         for crop in range(CROPS):
-            load = functools.partial(_crop, region, rng.random(7))
+            load = functools.partial(_crop, region, rng.random(8))
             yield Picture(f"{label}/{crop}", label, number % HELD_OUT == HELD_OUT - 1, load)
 
 
@@ -56,10 +56,12 @@ def _regions() -> Iterator[tuple[str, Image.Image]]:
 
 
 def _crop(region: Image.Image, draws: np.ndarray) -> Image.Image:
-    scale, across, down, flip, *colours = draws
-    side = region.width * (0.5 + 0.4 * scale)
-    left, top = across * (region.width - side), down * (region.width - side)
-    image = region.crop((round(left), round(top), round(left + side), round(top + side)))
+    """The augmentation of Mu and Goodman's bird photographs: crop, flip and colour jitter."""
+    area, aspect, across, down, flip, *colours = draws
+    side, stretch = region.width * (0.08 + 0.92 * area) ** 0.5, (4 / 3) ** (aspect - 0.5)
+    width, height = min(side * stretch, region.width), min(side / stretch, region.height)
+    left, top = across * (region.width - width), down * (region.height - height)
+    image = region.resize(region.size, box=(left, top, left + width, top + height))
     if flip < 0.5:
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     enhancers = ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color

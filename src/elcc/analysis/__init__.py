@@ -1,0 +1,1 @@
+"""Analyses of corpora, a module for each family."""

@@ -1,0 +1,198 @@
+"""A corpus: lines of tokens, with what each line meant."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from elcc.corpus import ragged
+from elcc.corpus.ragged import Ragged
+from elcc.errors import ElccError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Token = int | str
+SMALL_IDS = 2**16  # ids below this serve as their own codes
+
+
+class Block(NamedTuple):
+    """Consecutive lines as a reader found them."""
+
+    rows: Ragged  # of integers, or of Python objects
+    index: np.ndarray | None = None  # the row of each line, if lines share rows
+
+    @staticmethod
+    def of(lines: Sequence[Sequence[Token]]) -> "Block":
+        tokens = np.fromiter(itertools.chain.from_iterable(lines), object)
+        lengths = np.fromiter(map(len, lines), np.int64, len(lines))
+        if set(map(type, tokens)) <= {int} and (not len(tokens) or abs(tokens).max() < 2**63):
+            tokens = tokens.astype(np.int64)
+        return Block(Ragged.of(tokens, lengths))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Index or iterate over it for its lines, as lists of tokens.
+
+    Each different line is stored once, as codes: `vocabulary[types[index[n]]]` is line n.
+    """
+
+    types: Ragged
+    index: np.ndarray
+    vocabulary: np.ndarray  # may hold tokens that no line uses
+    eos: Token | None = None
+    start: Token | None = None
+    run: dict[str, Any] = dataclasses.field(default_factory=dict)  # the content of its run.json
+    # The tables are read when first needed.
+    read_meanings: Callable[[], pa.Table] | None = None
+    read_utterances: Callable[[], pa.Table] | None = None
+
+    @staticmethod
+    def from_lines(
+        lines: Iterable[Sequence[Token]] | np.ndarray,
+        meanings: Any = None,
+        *,
+        eos: Token | None = None,
+        start: Token | None = None,
+        attributes: Sequence[str] | None = None,
+        attribute_sizes: Sequence[int] | None = None,
+    ) -> "Corpus":
+        """A corpus from lists or an array. `meanings` is an array, a DataFrame or a list of sets."""
+        from elcc.corpus import arrays, meaning_tables
+
+        corpus = Corpus.from_blocks([arrays.block(lines)]).replace(eos=eos, start=start)
+        if meanings is None:
+            return corpus
+        return corpus.with_meanings(meaning_tables.of(meanings, attributes, attribute_sizes))
+
+    @staticmethod
+    def from_blocks(blocks: list[Block]) -> "Corpus":
+        if not any(len(block.rows) for block in blocks):
+            raise ElccError("There are no lines in it.")
+        vocabulary, parts = _coded([block.rows for block in blocks])
+        types, places = ragged.distinct(parts)
+        firsts = np.cumsum([0, *map(len, parts)])
+        index = [
+            places[first:last] if block.index is None else places[first:last][block.index]
+            for block, first, last in zip(blocks, firsts[:-1], firsts[1:], strict=True)
+        ]
+        return Corpus(types, np.concatenate(index), vocabulary)
+
+    def replace(self, **changes: Any) -> "Corpus":
+        return dataclasses.replace(self, **changes)
+
+    def with_meanings(self, table: pa.Table) -> "Corpus":
+        return self.replace(read_meanings=lambda: table, read_utterances=None)._checked()
+
+    def _checked(self) -> "Corpus":
+        self.meaning_table  # noqa: B018
+        return self
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, line: int) -> list[Token]:
+        return self.vocabulary[self.types[self.index[line]]].tolist()
+
+    def __iter__(self) -> Iterator[list[Token]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} lines, {len(self.types):,} of them different>"
+
+    @functools.cached_property
+    def counts(self) -> np.ndarray:
+        """How often each of `types` occurs."""
+        return np.bincount(self.index, minlength=len(self.types))
+
+    @functools.cached_property
+    def meaning_table(self) -> pa.Table | None:
+        table = self.read_meanings() if self.read_meanings else None
+        if table is not None and len(table) != len(self):
+            raise ElccError(
+                f"There are {len(table):,} meanings for {len(self):,} messages; "
+                "each message needs exactly one."
+            )
+        return table
+
+    @functools.cached_property
+    def utterance_table(self) -> pa.Table | None:
+        """None where each line is one utterance."""
+        table = self.read_utterances() if self.read_utterances else None
+        return table if table is not None and len(table) else None
+
+    @property
+    def meanings(self) -> "pd.DataFrame | None":
+        """A row for each line."""
+        return None if self.meaning_table is None else self.meaning_table.to_pandas()
+
+    @property
+    def utterances(self) -> "pd.DataFrame | None":
+        """A row for each utterance of a multi-step game: who spoke, when, and in which state."""
+        return None if self.utterance_table is None else self.utterance_table.to_pandas()
+
+    def by_utterance(self) -> "Corpus":
+        """The corpus with a line for each utterance, whose meaning is the state it was said in."""
+        table = self.utterance_table
+        if table is None:
+            return self
+        line, offset, length = (table[name].to_numpy() for name in ("line", "offset", "length"))
+        if line.max() >= len(self) or (offset + length > self.types.lengths[self.index[line]]).any():
+            raise ElccError("The utterances table points outside the corpus's lines.")
+        spoken = self.types.spans(self.types.offsets[self.index[line]] + offset, length)
+        types, index = ragged.distinct([spoken])
+        return self.replace(types=types, index=index).with_meanings(table)
+
+    def messages(self) -> "Corpus":
+        """Each line without its start token, and cut before its first EoS, where declared."""
+        if self.eos is None and self.start is None:
+            return self
+        lengths = self.types.first(self.code(self.eos))
+        skipped = (self.types.first(self.code(self.start)) == 0) & (lengths > 0)
+        cut = self.types.spans(self.types.offsets[:-1] + skipped, lengths - skipped)
+        types, places = ragged.distinct([cut])
+        return self.replace(types=types, index=places[self.index], eos=None, start=None)
+
+    def take(self, lines: np.ndarray) -> "Corpus":
+        """The given lines alone, without meanings."""
+        used, index = np.unique(self.index[lines], return_inverse=True)
+        return Corpus(self.types.take(used), index, self.vocabulary, self.eos, self.start)
+
+    def code(self, token: Token | None) -> int:
+        """The code of a token, or -1. A token typed as text finds the integer it spells."""
+        if token is None:
+            return -1
+        found = np.flatnonzero(self.vocabulary.astype(str) == str(token))
+        return int(found[0]) if len(found) else -1
+
+    def spell(self, codes: np.ndarray) -> str:
+        return " ".join(map(str, self.vocabulary[codes]))
+
+
+def _coded(parts: list[Ragged]) -> tuple[np.ndarray, list[Ragged]]:
+    """One vocabulary for all parts, and the parts as codes into it."""
+    tokens = [part.values for part in parts]
+    if any(values.dtype == object for values in tokens):
+        known = set(itertools.chain.from_iterable(values.tolist() for values in tokens))
+        if len(set(map(type, known))) > 1:
+            word = next(token for token in known if isinstance(token, str))
+            raise ElccError(f"Its tokens mix integers with strings, such as {word!r}.")
+        vocabulary = np.array(sorted(known), object)
+        codes = {token: code for code, token in enumerate(vocabulary)}
+        tokens = [np.fromiter(map(codes.get, values.tolist()), np.uint32) for values in tokens]
+    elif all(0 <= v.min(initial=0) and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
+        vocabulary = np.arange(max(int(values.max(initial=0)) for values in tokens) + 1)
+    else:
+        vocabulary = np.unique(np.concatenate([np.unique(v).astype(np.int64) for v in tokens]))
+        tokens = [np.searchsorted(vocabulary, v.astype(np.int64)).astype(np.uint32) for v in tokens]
+    kind = np.min_scalar_type(max(len(vocabulary) - 1, 0))
+    return vocabulary, [
+        Ragged(values.astype(kind, copy=False), part.offsets)
+        for values, part in zip(tokens, parts, strict=True)
+    ]

@@ -1,0 +1,99 @@
+"""CSV and TSV files, as spreadsheets save them."""
+
+import collections
+import csv
+import io
+from pathlib import Path
+
+from elcc.corpus import lines, scanning
+from elcc.corpus.corpus import Block, Corpus
+from elcc.errors import ElccError, unknown
+
+MESSAGE_COLUMNS = ("message", "messages", "msg", "utterance", "form", "tokens", "signal")
+Columns = dict[str, list[str]]
+
+
+def columns(path: Path, headed: bool = True) -> Columns:
+    """The columns by name. Empty rows and columns, and titles above the header, are left out."""
+    with scanning.open_bytes(path) as file:
+        try:
+            content = b"".join(scanning.texts(file)).decode()
+        except UnicodeError:
+            raise ElccError("It is not UTF-8 text. Save it as CSV UTF-8.") from None
+    csv.field_size_limit(scanning.MAX_LINE_BYTES)
+    delimiter = max("\t;,", key=lambda mark: _fit(content[:65536], mark))
+    reader = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, strict=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise ElccError(f"line {reader.line_num}: {error}.") from None
+    rows = [(number, row) for number, row in rows if any(row)]
+    if not rows:
+        raise ElccError("There are no lines in it.")
+    filled = [sum(map(bool, row)) for _, row in rows[:50]]
+    named = (n for n, (_, row) in enumerate(rows[:50]) if _message_columns(row))
+    # A title fills one cell, and a header at least half as many as the rows below it.
+    wide = (n for n, count in enumerate(filled) if count > min(1, max(filled) - 1))
+    first = next(named, None) if headed else None
+    first = next(wide) if first is None else first
+    header, body = rows[first][1], rows[first + 1 :]
+    if not headed and all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in header):
+        header, body = [f"attr_{n}" for n in range(len(header))], rows[first:]
+    names = [name for name in header if name]
+    if len({name.lower() for name in names}) < len(names):
+        raise ElccError(f"line {rows[first][0]}: the header names a column twice.")
+    needed = max(place for place, name in enumerate(header) if name) + 1
+    for number, row in body:
+        if len(row) < needed or any(row[needed:]):
+            raise ElccError(f"line {number}: it has {len(row)} cells, and the header {needed}.")
+    return {name: [row[place] for _, row in body] for place, name in enumerate(header) if name}
+
+
+def _fit(sample: str, delimiter: str) -> tuple[bool, int]:
+    """How well a delimiter serves: if it sets a message column apart, and its even rows."""
+    rows = list(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter))[:50]
+    widths = collections.Counter(len(row) for row in rows if len(row) > 1)
+    headers = [row for row in rows if _message_columns(row)]
+    if headers:
+        return True, sum(len(row) == len(headers[0]) for row in rows) * 100 + len(headers[0])
+    return False, max(widths.values(), default=0)
+
+
+def _message_columns(names: list[str]) -> list[str]:
+    return [name for name in names if name.strip().lower() in MESSAGE_COLUMNS]
+
+
+def take_messages(table: dict[str, list], column: str | None, separator: str | None) -> Corpus:
+    """Remove the column of messages from the table, and read it."""
+    found = [n for n in table if n.lower() == column.lower()] if column else _message_columns([*table])
+    if column and not found:
+        raise unknown("column", column, table)
+    if len(found) != 1:
+        raise ElccError(
+            f"Name the column of messages with --column; the columns are: {', '.join(table)}. "
+            "If each row is one message and there is no header, give --format text --separator ,"
+        )
+    return messages(table.pop(found[0]), separator)
+
+
+def messages(cells: list, separator: str | None) -> Corpus:
+    """Messages given as arrays, as JSON text, or as separated text."""
+    if not all(isinstance(cell, str) for cell in cells):
+        return Corpus.from_blocks([lines.checked_block(cells)])
+    if separator is None and any(cell.startswith("[") for cell in cells):
+        # Python and NumPy print lists with other quotes and separators than JSON's.
+        marks = str.maketrans(dict.fromkeys("[],'\"", " "))
+        cells, separator = [cell.translate(marks) for cell in cells], " "
+    if separator is None:
+        separator = _separator(cells)
+    words = [lines.split(cell, separator) for cell in cells]
+    return lines.spelled([Block.of(words)], separator)
+
+
+def _separator(cells: list[str]) -> str | None:
+    """A mark that stands between tokens, if it is clear that spaces do not."""
+    content = "\n".join(cells)
+    for mark in ",;|.":
+        if mark in content and " " not in content.replace(f"{mark} ", mark):
+            return mark
+    return None

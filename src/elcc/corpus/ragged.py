@@ -1,0 +1,93 @@
+"""Rows of integers of any length, stored flat."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    values: np.ndarray
+    offsets: np.ndarray  # row n is values[offsets[n]:offsets[n + 1]]
+
+    @staticmethod
+    def of(values: np.ndarray, lengths: np.ndarray) -> "Ragged":
+        offsets = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths, out=offsets[1:])
+        return Ragged(values, offsets)
+
+    @staticmethod
+    def of_matrix(matrix: np.ndarray) -> "Ragged":
+        return Ragged.of(matrix.ravel(), np.full(len(matrix), matrix.shape[1]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @functools.cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def spread(self, per_row: np.ndarray) -> np.ndarray:
+        """Each row's entry, once for each of its values."""
+        return np.repeat(per_row, self.lengths)
+
+    def rows(self) -> np.ndarray:
+        """The row of each value."""
+        return self.spread(np.arange(len(self)))
+
+    def positions(self) -> np.ndarray:
+        """The place of each value in its row."""
+        return np.arange(len(self.values)) - self.spread(self.offsets[:-1])
+
+    def chunks(self, size: int = 2**20) -> Iterator[tuple[slice, "Ragged"]]:
+        """Runs of whole rows with about `size` values, which bound the memory of temporaries."""
+        cuts = np.searchsorted(self.offsets, np.arange(size, len(self.values), size)).tolist()
+        for first, last in zip([0, *cuts], [*cuts, len(self)], strict=True):
+            if last > first:
+                offsets = self.offsets[first : last + 1]
+                chunk = Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+                yield slice(first, last), chunk
+
+    def spans(self, starts: np.ndarray, lengths: np.ndarray) -> "Ragged":
+        """New rows, given as places in `values`."""
+        result = Ragged.of(np.empty(lengths.sum(), self.values.dtype), lengths)
+        for rows, chunk in result.chunks():
+            chunk.values[:] = self.values[chunk.spread(starts[rows]) + chunk.positions()]
+        return result
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        return self.spans(self.offsets[rows], self.lengths[rows])
+
+    def first(self, value: int) -> np.ndarray:
+        """The place of each row's first `value`, or else the row's length."""
+        places = self.lengths.copy()
+        for rows, chunk in self.chunks():
+            found = np.append(np.flatnonzero(chunk.values == value), len(chunk.values))
+            starts = chunk.offsets[:-1]
+            places[rows] = np.minimum(found[np.searchsorted(found, starts)] - starts, chunk.lengths)
+        return places
+
+    def as_bytes(self) -> pa.Array:
+        """The rows as Arrow binary values, without a copy."""
+        offsets = self.offsets * self.values.itemsize
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(np.ascontiguousarray(self.values))]
+        return pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
+
+
+def distinct(parts: Sequence[Ragged]) -> tuple[Ragged, np.ndarray]:
+    """The different rows of all parts, in order of first use, and each row's place among them."""
+    kind = parts[0].values.dtype
+    encoded = pa.chunked_array([part.as_bytes() for part in parts]).dictionary_encode().chunks
+    if not encoded:
+        return parts[0], np.zeros(0, np.int32)
+    rows = encoded[-1].dictionary
+    offsets = np.frombuffer(rows.buffers()[1], np.int64, len(rows) + 1) // kind.itemsize
+    values = np.frombuffer(rows.buffers()[2], kind, offsets[-1])
+    # Array.to_numpy would import pandas, which takes longer than a small analysis.
+    return Ragged(values, offsets), np.concatenate([np.from_dlpack(c.indices) for c in encoded])
