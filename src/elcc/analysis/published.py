@@ -98,3 +98,9 @@ def eos_use(corpus: Corpus) -> tuple[float, bool]:
         strays = np.flatnonzero(inner[:-1] > is_eos[1:])
         broken[rows.start + np.searchsorted(chunk.offsets, strays, side="right") - 1] = True
     return float(corpus.counts[broken].sum() / len(corpus)), padded
+
+
+def why_undefined(key: str, values: dict[str, Any]) -> str:
+    if not values["Token Count"]:
+        return "every line is empty"
+    return "no line has two tokens" if key.startswith("2-gram") else "only one token is used"

@@ -1,0 +1,192 @@
+"""CSAR morpheme induction (Boldt and Mortensen 2025): count, select, ablate, repeat."""
+
+import collections
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from elcc.analysis import counting
+from elcc.analysis.options import Options
+from elcc.analysis.sampling import Inapplicable, Sample, Score, Study, Undefined
+from elcc.corpus.ragged import Ragged
+
+# The commonest candidates are kept, so that the table of weights stays small.
+MOST_FORMS, MOST_MEANINGS = 1500, 400
+MOST_TOKENS = 60_000
+
+
+class Morpheme(NamedTuple):
+    form: int
+    meaning: int
+    weight: float
+    prevalence: float
+    bijectivity: float
+
+
+class Forms:
+    """Substrings of the records, and which occurrences have not yet been erased."""
+
+    def __init__(self, lines: Ragged, longest: int):
+        self.owner = lines.rows()
+        # at[n, place] is the form of n + 1 tokens that starts there; the last number is none.
+        at, self.tokens = np.full((longest, len(lines.values)), -1), list[np.ndarray]()
+        levels = list(counting.ngrams(lines, longest))
+        firsts = np.cumsum([0, *(len(grams.prefixes) for grams in levels)])
+        uses = np.concatenate([np.bincount(grams.ids) for grams in levels])
+        kept = np.sort(np.argsort(-uses, kind="stable")[:MOST_FORMS])
+        self.dropped = len(uses) - len(kept)
+        numbers = np.full(len(uses), -1)
+        numbers[kept] = np.arange(len(kept))
+        for size, grams in enumerate(levels):
+            at[size, grams.starts] = numbers[firsts[size] + grams.ids]
+            found, places = np.unique(at[size], return_index=True)
+            self.tokens += [lines.values[p : p + size + 1] for p in places[found >= 0]]
+        self.at, self.sizes = at, np.array([len(tokens) for tokens in self.tokens])
+        self.counts = np.zeros((len(lines), len(kept)), np.int32)
+        np.add.at(self.counts, (np.tile(self.owner, longest)[at.ravel() >= 0], at[at >= 0]), 1)
+
+    def erase(self, form: int, records: np.ndarray) -> None:
+        """The form's first occurrence in each of the records, and all that overlap it."""
+        size = self.sizes[form]
+        starts = np.flatnonzero(self.at[size - 1] == form)
+        starts = starts[np.searchsorted(self.owner[starts], records)]
+        for reach, row in enumerate(self.at):
+            places = (starts[:, None] + np.arange(-reach, size)).ravel()
+            places = np.unique(places[places >= 0])
+            places = places[row[places] >= 0]
+            np.subtract.at(self.counts, (self.owner[places], row[places]), 1)
+            row[places] = -1
+
+
+class Senses:
+    """Subsets of the records' meaning atoms."""
+
+    def __init__(self, atoms: Ragged, largest: int):
+        held = [
+            [
+                subset
+                for size in range(1, largest + 1)
+                for subset in itertools.islice(itertools.combinations(row, size), MOST_MEANINGS)
+            ]
+            for row in (sorted(atoms[n].tolist()) for n in range(len(atoms)))
+        ]
+        uses = collections.Counter(itertools.chain.from_iterable(held))
+        self.atoms = [subset for subset, _ in uses.most_common(MOST_MEANINGS)]
+        self.dropped = len(uses) - len(self.atoms)
+        self.sizes = np.array([len(subset) for subset in self.atoms])
+        numbers = {subset: number for number, subset in enumerate(self.atoms)}
+        self.present = np.zeros((len(atoms), len(self.atoms)), bool)
+        for record, subsets in enumerate(held):
+            self.present[record, [numbers[s] for s in subsets if s in numbers]] = True
+
+    def erase(self, meaning: int, records: np.ndarray) -> None:
+        gone = set(self.atoms[meaning])
+        touched = [n for n, subset in enumerate(self.atoms) if not gone.isdisjoint(subset)]
+        self.present[np.ix_(records, touched)] = False
+
+
+class Induction:
+    def __init__(self, sample: Sample, options: Options):
+        self.forms = Forms(sample.lines, options.csar_form)
+        self.senses = Senses(sample.known.atoms, options.csar_meaning)
+        self.records = len(sample)
+        self.xlogx = counting.xlogx(np.arange(self.records + 1)) / self.records
+        said, meant = self.forms.counts > 0, self.senses.present
+        self.said, self.meant, self.both = said.sum(0), meant.sum(0), _together(said, meant)
+        self.first = self._weights(slice(None), slice(None))
+        self.weights = self.first.copy()
+        self.first_counts = self.said.copy(), self.meant.copy(), self.both.copy()
+
+    def _weights(self, forms: slice | np.ndarray, meanings: slice | np.ndarray) -> np.ndarray:
+        """The mutual information of presence; -1 for pairs that no record holds."""
+        table, total = self.xlogx, self.records
+        said, meant, both = self.said[forms, None], self.meant[meanings], self.both[forms, meanings]
+        cells = table[both] + table[said - both] + table[meant - both]
+        cells += table[total - said - meant + both]
+        cells -= table[said] + table[total - said] - table[total]
+        cells -= table[meant] + table[total - meant]
+        return np.where(both > 0, np.abs(cells.round(10)), -1)
+
+    def run(self, limit: int) -> list[Morpheme]:
+        found: list[Morpheme] = []
+        chosen = np.zeros(len(self.said), int)
+        while len(found) < limit and (weight := self.weights.max(initial=-1)) >= 0:
+            forms, meanings = np.divmod(np.flatnonzero(self.weights == weight), len(self.meant))
+            ties = self.senses.sizes[meanings], -self.forms.sizes[forms], chosen[forms]
+            best = np.lexsort((*ties, -self.first[forms, meanings]))[0]
+            form, meaning = int(forms[best]), int(meanings[best])
+            chosen[form] += 1
+            share = self._ablate(form, meaning) / self.records
+            found.append(Morpheme(form, meaning, float(weight), share, self._npmi(form, meaning)))
+        return found
+
+    def _ablate(self, form: int, meaning: int) -> int:
+        counts, present = self.forms.counts, self.senses.present
+        records = np.flatnonzero((counts[:, form] > 0) & present[:, meaning])
+        said, meant = counts[records] > 0, present[records]
+        self.forms.erase(form, records)
+        self.senses.erase(meaning, records)
+        still = counts[records] > 0
+        unsaid, unmeant = said ^ still, meant ^ present[records]
+        forms, meanings = np.flatnonzero(unsaid.any(0)), np.flatnonzero(unmeant.any(0))
+        self.said -= unsaid.sum(0)
+        self.meant -= unmeant.sum(0)
+        self.both[forms] -= _together(unsaid[:, forms], meant)
+        self.both[:, meanings] -= _together(still, unmeant[:, meanings])
+        # A weight may never rise.
+        for part in ((forms, slice(None)), (slice(None), meanings)):
+            self.weights[part] = np.minimum(self.weights[part], self._weights(*part))
+        return len(records)
+
+    def _npmi(self, form: int, meaning: int) -> float:
+        said, meant, both = self.first_counts
+        share = both[form, meaning] / self.records
+        chance = said[form] * meant[meaning] / self.records**2
+        return 1.0 if share == 1 else math.log(share / chance) / -math.log(share)
+
+
+def _together(said: np.ndarray, meant: np.ndarray) -> np.ndarray:
+    return (said.T.astype(np.float32) @ meant.astype(np.float32)).astype(np.int64)
+
+
+def csar(study: Study) -> Score:
+    """`value` is the entropy of the inventory; all summaries are weighted by prevalence."""
+    options, messages = study.options, study.messages
+    mean_length = max(messages.types.lengths @ messages.counts / len(messages), 1)
+    most = max(min(options.max_records // 2, int(MOST_TOKENS / mean_length)), 20)
+    sample = study.sample(meanings=True, most=most)
+    if not sample.known.atom_names:
+        raise Inapplicable("continuous meanings need a column of labels for this")
+    if not len(sample.lines.values):
+        raise Undefined("every message is empty")
+    induction = Induction(sample, options)
+    forms, senses = induction.forms, induction.senses
+    found = induction.run(options.csar_morphemes)
+    if not found:
+        raise Undefined("no record has both a token and a concept")
+    form, meaning, _, prevalence, bijectivity = map(np.array, zip(*found, strict=True))
+    inventory = counting.entropy(prevalence)
+    sampled = {"sampled_from": sample.population, "seed": options.seed}
+    return {
+        "value": inventory,
+        "morphemes": len(found),
+        "complete": bool(induction.weights.max() < 0 and not forms.dropped and not senses.dropped),
+        "form_size": float(np.average(forms.sizes[form], weights=prevalence)),
+        "meaning_size": float(np.average(senses.sizes[meaning], weights=prevalence)),
+        "synonymy": max(inventory - counting.entropy(np.bincount(meaning, prevalence)), 0.0),
+        "polysemy": max(inventory - counting.entropy(np.bincount(form, prevalence)), 0.0),
+        "bijectivity": float(np.average(bijectivity, weights=prevalence)),
+        "records": len(sample),
+        **(sampled if len(sample) < sample.population else {}),
+        "lexicon": [
+            {
+                "form": sample.corpus.spell(forms.tokens[m.form]),
+                "meaning": " & ".join(sample.known.atom_names[a] for a in senses.atoms[m.meaning]),
+                "weight": m.weight,
+                "prevalence": m.prevalence,
+            }
+            for m in found
+        ],
+    }

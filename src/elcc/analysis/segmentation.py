@@ -1,0 +1,107 @@
+"""Harris's articulation scheme (Ueda et al. 2023): cut where the next token gets less certain."""
+
+import numpy as np
+
+from elcc.analysis import counting, topography
+from elcc.analysis.options import Options
+from elcc.analysis.sampling import Sample, Score, Study, Undefined
+from elcc.corpus import ragged
+from elcc.corpus.corpus import Corpus
+from elcc.corpus.ragged import Ragged
+
+LISTED = 200  # segments in the lexicon
+
+
+def cuts(corpus: Corpus, options: Options) -> tuple[np.ndarray, list[float]]:
+    """Whether a cut follows each token of the corpus's types, and the mean entropy by length."""
+    types, reference = corpus.types, options.harris_mode == "reference"
+    weights = types.spread(corpus.counts.astype(float))
+    found = np.zeros(len(types.values), bool)
+    before = np.full(len(types.values), np.nan)  # by start: the entropy one token earlier
+    means: list[float] = []
+    levels = counting.ngrams(types, options.harris_context + 1)
+    context = next(levels, None)
+    totals = np.zeros(0) if context is None else np.bincount(context.ids, weights)
+    while context is not None:
+        longer = next(levels, None)
+        if longer is None:
+            break
+        counts = np.bincount(longer.ids, weights[longer.starts])
+        followed = np.bincount(longer.prefixes, counts, len(totals))
+        # The reference also divides by occurrences that end a line, which nothing follows.
+        shares = counts / (totals if reference else followed)[longer.prefixes]
+        entropy = np.bincount(longer.prefixes, -shares * np.log2(shares), len(totals))
+        means.append(float(np.average(entropy, weights=totals if reference else followed)))
+        here = entropy[context.ids]
+        rose = here - before[context.starts] > options.harris_threshold + 1e-12
+        found[context.starts[rose] + len(means) - 1] = True
+        before[context.starts] = here
+        context, totals = longer, counts
+    if not reference:
+        found[types.offsets[1:][types.lengths > 0] - 1] = False
+    return found, means
+
+
+def _segments(types: Ragged, found: np.ndarray) -> tuple[Ragged, Ragged]:
+    """The different segments, and each type as a row of their numbers."""
+    bounds = np.union1d(np.flatnonzero(found) + 1, types.offsets)
+    segments, ids = ragged.distinct([Ragged(types.values, bounds)])
+    return segments, Ragged(ids, np.searchsorted(bounds, types.offsets))
+
+
+def _random_cuts(types: Ragged, found: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As many cuts in each row, at random places inside it."""
+    last = types.positions() == types.spread(types.lengths) - 1
+    order = np.argsort(types.rows() + np.where(last, 0.99, 0.9 * rng.random(len(found))))
+    return found[order]
+
+
+def harris(study: Study) -> Score:
+    """`value` is the mean number of cuts in a message."""
+    options = study.options
+
+    def measure(sample: Sample) -> Score:
+        corpus = sample.corpus
+        if corpus.types.lengths.max() < 3:
+            raise Undefined("no message has the three tokens that a cut needs")
+        found, means = cuts(corpus, options)
+        segments, spelled = _segments(corpus.types, found)
+        uses = np.bincount(spelled.values, spelled.spread(corpus.counts))
+        score = {
+            "value": float(corpus.types.spread(corpus.counts)[found].sum() / len(corpus)),
+            "segments": len(segments),
+            "entropy_by_length": means,
+            "lexicon": [
+                {"segment": corpus.spell(segments[n]), "uses": int(uses[n])}
+                for n in np.argsort(-uses, kind="stable")[:LISTED]
+            ],
+        }
+        if options.shuffles and sample is whole:
+            score |= _baselines(sample, found, study)
+        return score
+
+    whole = study.sample()
+    conventions = {"threshold": options.harris_threshold, "mode": options.harris_mode}
+    return study.report(whole, measure) | conventions
+
+
+def _baselines(sample: Sample, found: np.ndarray, study: Study) -> Score:
+    """The cuts in the same tokens shuffled, and the segments that as many random cuts make."""
+    rng, lines, types = study.generator(), sample.lines, sample.corpus.types
+    noise = Ragged(rng.permutation(lines.values), lines.offsets)
+    shuffled = Corpus(noise, np.arange(len(noise)), sample.corpus.vocabulary)
+    return {
+        "baseline": float(cuts(shuffled, study.options)[0].sum() / len(noise)),
+        "baseline_segments": len(_segments(types, _random_cuts(types, found, rng))[0]),
+        "seed": study.options.seed,
+    }
+
+
+def segment_topsim(study: Study) -> Score:
+    """Topographic similarity over segments, which exceeds that over tokens if they are words."""
+
+    def units(sample: Sample) -> Ragged:
+        corpus = sample.corpus
+        return _segments(corpus.types, cuts(corpus, study.options)[0])[1].take(corpus.index)
+
+    return topography.similarity(study, units)

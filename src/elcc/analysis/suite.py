@@ -1,0 +1,87 @@
+"""Running analyses by name."""
+
+import dataclasses
+import importlib
+from collections.abc import Iterable
+from typing import Any
+
+from elcc import records
+from elcc.analysis import published
+from elcc.analysis.options import Options
+from elcc.corpus.corpus import Corpus
+from elcc.errors import unknown
+
+# Each analysis is the function of its name in this module of elcc.analysis.
+ANALYSES = {
+    "message_length": "entropies",
+    "conditional_entropy": "entropies",
+    "line_entropy": "entropies",
+    "ngram_entropy": "entropies",
+    "zipf": "laws",
+    "zipf_messages": "laws",
+    "heaps": "laws",
+    "abbreviation": "laws",
+    "harris": "segmentation",
+    "topsim": "topography",
+    "segment_topsim": "segmentation",
+    "posdis": "information",
+    "bosdis": "information",
+    "mutual_information": "information",
+    "synonymy": "information",
+    "homonymy": "information",
+    "cbm": "matching",
+    "csar": "morphemes",
+}
+
+
+def chosen(metrics: str | Iterable[str] | None) -> tuple[list[str], bool]:
+    """The names asked for, and whether that was by `all`."""
+    names = metrics.split(",") if isinstance(metrics, str) else list(metrics or ())
+    names = [name.strip().lower() for name in names if name.strip()]
+    for name in names:
+        if name not in (*ANALYSES, "all"):
+            raise unknown("metric", name, [*ANALYSES, "all"])
+    return (list(ANALYSES), True) if "all" in names else (names, False)
+
+
+def extended(
+    corpus: Corpus, metrics: str | Iterable[str] | None, options: Options
+) -> dict[str, dict[str, Any]]:
+    """`all` leaves out the analyses that need meanings which the corpus does not have."""
+    names, everything = chosen(metrics)
+    if not names:
+        return {}
+    from elcc.analysis.sampling import Inapplicable, Study, Undefined
+
+    study, scores = Study(corpus, options), {}
+    for name in names:
+        try:
+            score = getattr(importlib.import_module(f"elcc.analysis.{ANALYSES[name]}"), name)(study)
+        except Undefined as reason:
+            if everything and isinstance(reason, Inapplicable):
+                continue
+            score = {"value": None, "reason": str(reason)}
+        scores[name] = score | {"unit": score.get("unit", study.unit), "eos": corpus.eos}
+    return scores
+
+
+def analyze(
+    corpus: Corpus,
+    metrics: str | Iterable[str] | None = None,
+    options: Options | None = None,
+    **conventions: Any,
+) -> dict[str, Any]:
+    """The paper's 13 statistics and the further `metrics` named, shaped like metadata.json.
+
+    Keywords set the fields of `Options`, such as `message_distance="raw"`.
+    """
+    options = options or Options()
+    for name in conventions.keys() - vars(options).keys():
+        raise unknown("option", name, vars(options))
+    scores = extended(corpus, metrics, dataclasses.replace(options, **conventions))
+    analysis = published.statistics(corpus)
+    found = {"analysis": analysis, "extended": scores}
+    if undefined := [key for key, value in analysis.items() if value is None]:
+        found["undefined"] = {key: published.why_undefined(key, analysis) for key in undefined}
+    own = {name: part for name, part in corpus.run.get("metrics", {}).items() if name == "system"}
+    return {"format": records.FORMAT, **corpus.run, "metrics": own | found}

@@ -1,0 +1,126 @@
+"""Topographic similarity: do messages differ as much as their meanings do?"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from elcc.analysis import counting, distances
+from elcc.analysis.distances import Distance
+from elcc.analysis.options import Options
+from elcc.analysis.sampling import Sample, Score, Study, Undefined
+from elcc.corpus import scanning
+from elcc.corpus.ragged import Ragged
+
+BAND = 128  # records compared with all later ones at a time
+MANTEL_RECORDS, MANTEL_PERMUTATIONS = 250, 99
+
+
+def topsim(study: Study) -> Score:
+    return similarity(study, lambda sample: sample.lines)
+
+
+def similarity(study: Study, units: Callable[[Sample], Ragged]) -> Score:
+    """Over all pairs of records, repeated ones included, with messages as `units` gives them."""
+    options = study.options
+    sample = study.sample(meanings=True, most=_affordable(study))
+    sides = _sides(units(sample), sample, options)
+
+    def measure(part: Sample) -> Score:
+        pair = sides if part is sample else _sides(units(part), part, options)
+        return {"value": _correlation(*pair, len(part), options.correlation)}
+
+    return study.report(sample, measure) | {
+        **(_mantel(*sides, len(sample), study) if options.shuffles else {}),
+        "correlation": options.correlation,
+        "message_distance": options.message_distance,
+        "meaning_distance": sides[0].name,
+    }
+
+
+def _affordable(study: Study) -> int:
+    """Fewer records where a pair costs more: long messages, or distances that must be sorted."""
+    options, messages = study.options, study.messages
+    mean = messages.types.lengths @ messages.counts / len(messages)
+    cost = max(1.0, mean * math.ceil(mean / 64) / 16)
+    probe = study.sample(meanings=True, most=1).known
+    if distances.meaning_kind(probe, options.meaning_distance) == "cosine":
+        cost = max(cost, 11.0)
+    return max(int(options.max_records / math.sqrt(cost)), min(20, options.max_records))
+
+
+def _sides(lines: Ragged, sample: Sample, options: Options) -> tuple[Distance, Distance]:
+    meanings = distances.between_meanings(sample.known, options.meaning_distance)
+    return meanings, distances.Edit(lines, options.message_distance)
+
+
+def _correlation(meanings: Distance, messages: Distance, records: int, kind: str) -> float:
+    """Pairs are tallied by their two distances, so that ranks need no sort of the pairs."""
+    if records < 3:
+        raise Undefined("there are fewer than three records")
+    width = messages.size or 0
+    size = (meanings.size or 0) * width
+    key_type = np.min_scalar_type(size) if size < 2**16 else np.int64
+
+    def band(first: int) -> tuple[np.ndarray, np.ndarray]:
+        rows, columns = slice(first, first + BAND), slice(first, records)
+        left, right = meanings.between(rows, columns), messages.between(rows, columns)
+        repeats = np.tril_indices(len(left))
+        if meanings.size is None:
+            later = np.ones(left.shape, bool)
+            later[repeats] = False
+            return left[later], right[later]
+        keys = left.astype(key_type) * width + right.astype(key_type, copy=False)
+        keys[repeats] = size
+        return counting.tally(keys.ravel(), size + 1)
+
+    firsts = range(0, records, BAND)
+    bands = list(scanning.in_threads(band, firsts) if records > 10 * BAND else map(band, firsts))
+    if meanings.size is None:
+        left, right = map(np.concatenate, zip(*bands, strict=True))
+        weights = np.ones(len(left))
+    else:
+        keys, weights = counting.merged(bands, size + 1)
+        (left, right), weights = np.divmod(keys[:-1], width), weights[:-1]
+    first = _standardised(meanings.decode(left), weights, kind, "meanings")
+    second = _standardised(messages.decode(right), weights, kind, "messages")
+    return float(np.clip((weights * first) @ second / weights.sum(), -1, 1))
+
+
+def _standardised(values: np.ndarray, weights: np.ndarray, kind: str, side: str) -> np.ndarray:
+    if values.min() == values.max():
+        raise Undefined(f"all pairs of {side} are equally far apart")
+    if kind == "spearman":
+        _, places = np.unique(values, return_inverse=True)
+        tied = np.bincount(places, weights)
+        values = (np.cumsum(tied) - tied / 2)[places]
+    values = values - np.average(values, weights=weights)
+    return values / math.sqrt(np.average(values**2, weights=weights))
+
+
+def _mantel(meanings: Distance, messages: Distance, records: int, study: Study) -> Score:
+    """The score with meanings dealt at random, and how often that does as well."""
+    if records > MANTEL_RECORDS:
+        # A sorted file's first records are not typical of it.
+        some = slice(0, records, math.ceil(records / MANTEL_RECORDS))
+    else:
+        some = slice(0, records)
+    count, rng = len(range(records)[some]), study.generator()
+    pairs = np.triu_indices(count, 1)
+    matrices = np.zeros((2, count, count), np.float32)
+    try:
+        for matrix, side in zip(matrices, (meanings, messages), strict=True):
+            values = side.decode(side.between(some, some)[pairs].astype(float if side.size is None else int))
+            matrix[pairs] = _standardised(values, np.ones(len(values)), study.options.correlation, "")
+            matrix += matrix.T
+    except Undefined:
+        return {"baseline": None}
+    orders = [np.arange(count)] + [rng.permutation(count) for _ in range(MANTEL_PERMUTATIONS)]
+    sums = [np.vdot(matrices[0].take(order, 0).take(order, 1), matrices[1]) for order in orders]
+    scores = np.array(sums, float) / (count * (count - 1))
+    return {
+        "baseline": float(scores[1:].mean()),
+        "p": float(np.mean(scores >= scores[0] - 1e-6)),
+        "p_records": count,
+        "seed": study.options.seed,
+    }
