@@ -1,6 +1,9 @@
 scale: standard
 device: auto
 
+images:
+  photos: {size: 96}
+
 systems:
   egg-discrimination:
     defaults:
@@ -34,12 +37,13 @@ systems:
       eos_bias: -4.0
       updates: 1000
       batch: 64
-      first_temperature: 1.0
-      last_temperature: 1.0
-      first_hard_share: 0
-      last_hard_share: 0
+      first_temperature: 2.0
+      last_temperature: 2.0
+      first_hard_share: 1
+      last_hard_share: 1
       impatience: 0
-      fade: 0
+      fade: 1
+      entropy_weight: 0
       optimiser: muon
       learning_rate: 0.01
       warm_up: 0.02
@@ -93,7 +97,7 @@ systems:
       entropy_weight: 0.01
       sender_entropy_weight: 0.002
       information_weight: 0.02
-      replay_above: 0.85
+      replay_above: 0.7
       replay_entropy_weight: 0.025
   rlupus:
     defaults:

@@ -16,25 +16,24 @@ PHASES = 8
 
 class Sender(eqx.Module):
     trunk: MLP
-    symbols: Dense  # logits for each position
-    shared: Dense  # logits common to all positions
+    symbols: Dense
     critic: Dense
+    length: int = eqx.field(static=True)
     fields: tuple[int, ...] = eqx.field(static=True)
 
     def __init__(self, settings: Settings, key: Array):
-        keys, width = jax.random.split(key, 4), settings.sender_width
+        keys, width = jax.random.split(key, 3), settings.sender_width
+        self.length = settings.length
         self.fields = (*views.sender_fields(settings.level), TURNS)
         self.trunk = MLP([sum(self.fields), width, width], keys[0])
-        self.symbols = Dense(width, settings.length * settings.vocabulary, keys[1])
-        self.shared = Dense(width, settings.vocabulary, keys[2])
-        self.critic = Dense(width, 1, keys[3], gain=0.1)
+        self.symbols = Dense(width, settings.length * settings.vocabulary, keys[1], gain=2.0)
+        self.critic = Dense(width, 1, keys[2], gain=0.1)
 
     def __call__(self, view: Array) -> tuple[Array, Array]:
         """Logits [..., length, vocabulary] and the value of the state."""
         hidden = self.trunk(2 * views.features(view, list(self.fields)))
-        shared = self.shared(hidden)[..., None, :]
-        logits = self.symbols(hidden).reshape(*view.shape[:-1], -1, shared.shape[-1])
-        return logits + shared, self.critic(hidden)[..., 0]
+        logits = self.symbols(hidden).reshape(*view.shape[:-1], self.length, -1)
+        return logits, self.critic(hidden)[..., 0]
 
 
 class Receiver(eqx.Module):

@@ -67,10 +67,10 @@ class Game(System):
         states = {name: column.T for name, column in states.items()}
         return table, spoken.T, tokens.swapaxes(0, 1), jax.lax.collapse(actions, 0, 2).T, states
 
-    def evaluate(self, agents: Agents, key: Array, world: None) -> dict[str, float]:
+    def evaluate(self, agents: Agents, key: Array, world: None, greedy: bool) -> dict[str, float]:
         def outcome(agents: Agents, scrambled: bool) -> np.ndarray:
             tables = [
-                self.play(agents, piece_key, self.greedy, np.array(scrambled))[0]
+                self.play(agents, piece_key, greedy, np.array(scrambled))[0]
                 for piece_key, _ in pieces(key, TEST_EPISODES, PIECE)
             ]
             return np.mean([(table.won, table.world.steps) for table in tables], axis=(0, 2))

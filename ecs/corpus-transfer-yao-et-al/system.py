@@ -91,9 +91,9 @@ class Game(CandidateGame):
         wins = (found(self.scores(g, images)) for g in (guesses, channels.scramble(guesses)))
         return jnp.pad(tokens.T, ((0, 0), (0, 1)), constant_values=PADDING), *wins
 
-    def evaluate(self, agents: Agents, key: Array, world: Features) -> dict[str, float]:
+    def evaluate(self, agents: Agents, key: Array, world: Features, greedy: bool) -> dict[str, float]:
         sets = self.test_sets(world, key, TEST_SETS)
-        wins = [self.play(agents, images, k, self.greedy)[1:] for images, k in sets]
+        wins = [self.play(agents, images, k, greedy)[1:] for images, k in sets]
         success, scrambled = np.mean(wins, axis=(0, 2))
         return {
             "acc": 100 * success,
@@ -109,10 +109,12 @@ class Game(CandidateGame):
         size, count = self.settings.test_candidates, world.images.count
         for number, (piece_key, wanted) in enumerate(pieces(key, lines or count, size)):
             rows = (number * size + np.arange(size)) % count
-            tokens = np.asarray(self.play(agents, world[rows], piece_key, greedy)[0])
+            features = world[rows]
+            tokens = np.asarray(self.play(agents, features, piece_key, greedy)[0])
             meanings = {
                 "row": rows,
                 "attr_0": world.images.label_names(rows),
+                "vector": features.astype(np.float16),
                 "held_out": world.images.held_out[rows],
                 "message_length": (tokens != PADDING).sum(1),
             }

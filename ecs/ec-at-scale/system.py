@@ -89,7 +89,7 @@ class Game(CandidateGame):
             losses = target_losses(scores).ravel()
             counted = jnp.ones(message.tokens.shape)
             loss = losses.mean() + reinforce.sender_loss(
-                message, counted, -losses, settings.attempts, settings.entropy_weight
+                message, counted, -losses, settings.attempts, settings.entropy_weight * (1 - progress)
             )
             return loss, {"loss": losses.mean(), "success": found(scores).mean()}
 
@@ -134,10 +134,10 @@ class Game(CandidateGame):
         )
         return message.tokens.T, *wins
 
-    def evaluate(self, agents: Agents, key: Array, world: Features) -> dict[str, float]:
+    def evaluate(self, agents: Agents, key: Array, world: Features, greedy: bool) -> dict[str, float]:
         senders = np.arange(self.settings.senders)
         played = [
-            [self.play(agents, n, images, jax.random.fold_in(k, n), self.greedy) for n in senders]
+            [self.play(agents, n, images, jax.random.fold_in(k, n), greedy) for n in senders]
             for images, k in self.test_sets(world, key, TEST_SETS)
         ]
         # [set, sender, ...]
@@ -171,6 +171,7 @@ class Game(CandidateGame):
             meanings = {
                 "row": rows,
                 "attr_0": world.images.label_names(rows),
+                "vector": world[rows].astype(np.float16),
                 "sender": np.zeros(size, int),
                 "success": np.asarray(wins)[0],
             }

@@ -8,3 +8,4 @@ class Settings(AttributeSettings, frozen=True, kw_only=True):
     last_hard_share: float
     impatience: float
     fade: float
+    entropy_weight: float

@@ -50,7 +50,7 @@ class Game(AttributeGame):
             losses = -channels.log_probability(logits, items).mean(-1)
             loss = (stopping * losses).sum(0).mean()
             won = (jnp.argmax(logits, axis=-1) == items).all(-1)
-            return loss + settings.impatience * (1 - settings.fade * progress) * losses.mean(), {"loss": loss, "success": (stopping * won).sum(0).mean()}
+            return loss + settings.impatience * (1 - settings.fade * progress) * losses.mean() - settings.entropy_weight * (1 - progress) * channels.entropy(message.logits).mean(), {"loss": loss, "success": (stopping * won).sum(0).mean()}
 
         gradients, curves = jax.grad(objective, has_aux=True)(learner.agents)
         rate = scheduled_rate(settings, progress)

@@ -156,9 +156,9 @@ class Game(System):
             played = self.play(agents, encoded, gallery.concepts, piece_key, greedy)
             yield wanted, jax.device_get(played)
 
-    def evaluate(self, agents: Agents, key: Array, world: World) -> dict[str, float]:
+    def evaluate(self, agents: Agents, key: Array, world: World, greedy: bool) -> dict[str, float]:
         def accuracies(held_out: bool) -> np.ndarray:
-            games = self.games(agents, world.test(held_out), key, TEST_GAMES, self.greedy)
+            games = self.games(agents, world.test(held_out), key, TEST_GAMES, greedy)
             return np.mean([played[2:] for _, played in games], axis=(0, 2))
 
         success, scrambled = accuracies(held_out=True)

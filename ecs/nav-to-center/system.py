@@ -148,10 +148,10 @@ class Game(System):
         first = plane.starts(keys[0], PIECE), jnp.ones(PIECE, bool)
         return jax.tree.map(lambda a: a.swapaxes(0, 1), jax.lax.scan(walk, first, keys[1:])[1])
 
-    def evaluate(self, agents: Agents, key: Array, world: None) -> dict[str, float]:
+    def evaluate(self, agents: Agents, key: Array, world: None, greedy: bool) -> dict[str, float]:
         def episodes(scrambled: bool) -> dict[str, np.ndarray]:
             played = [
-                self.play(agents, piece_key, self.greedy, np.array(scrambled))
+                self.play(agents, piece_key, greedy, np.array(scrambled))
                 for piece_key, _ in pieces(key, TEST_EPISODES, PIECE)
             ]
             return jax.tree.map(lambda *parts: np.concatenate(parts), *played)

@@ -3,11 +3,18 @@
 import os
 from pathlib import Path
 
-from elcc.errors import ElccError, require
+from elcc.errors import ElccError, require, unknown
+
+
+def cores() -> int:
+    """That this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def start(device: str) -> str:
     """Set JAX up for `cpu`, `gpu` or `auto`, and return the name of the device in use."""
+    if device not in ("auto", "cpu", "gpu"):
+        raise unknown("device", device, ("auto", "cpu", "gpu"))
     require("jax", "train")
     # One thread: sums are then added in one order, whatever the number of cores.
     os.environ["PJRT_NPROC"] = "1"

@@ -88,9 +88,10 @@ class Corpus:
         return dataclasses.replace(self, **changes)
 
     def with_meanings(self, table: pa.Table) -> "Corpus":
-        return self.replace(read_meanings=lambda: table, read_utterances=None)._checked()
+        return self.replace(read_meanings=lambda: table, read_utterances=None).check_meanings()
 
-    def _checked(self) -> "Corpus":
+    def check_meanings(self) -> "Corpus":
+        """Read the meanings now, so that any fault in them is found now."""
         self.meaning_table  # noqa: B018
         return self
 

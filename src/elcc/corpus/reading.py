@@ -39,7 +39,7 @@ def read(
     if path.is_dir() or path.name in (records.RUN, records.METADATA):
         path = (path if path.is_dir() else path.parent) / records.CORPUS
     if not path.is_file():
-        raise ElccError(missing(path))
+        raise ElccError(records.missing(path))
     if format not in (None, *FORMATS):
         raise unknown("format", str(format), FORMATS)
     with _naming(path):
@@ -61,16 +61,6 @@ def read(
     with _naming(source or path):
         found = meaning_tables.load(source) if source else inner if meanings is None else meanings
         return corpus.with_meanings(meaning_tables.of(found, attributes, attribute_sizes))
-
-
-def missing(path: Path) -> str:
-    if not (path.parent / records.RUN).exists():
-        return f"{path} does not exist."
-    name = "/".join(path.parent.resolve().parts[-2:])
-    return (
-        f"{path} is not on this machine. Fetch it with `dvc pull {path}` if your team has a "
-        f"remote, or build it with `elcc build {name}`."
-    )
 
 
 @contextlib.contextmanager

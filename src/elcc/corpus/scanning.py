@@ -2,7 +2,6 @@
 
 import collections
 import gzip
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elcc import device
 from elcc.corpus import ragged
 from elcc.corpus.corpus import Block
 from elcc.corpus.ragged import Ragged
@@ -48,8 +48,7 @@ def texts(file: BinaryIO, end: bytes = b"\n") -> Iterator[bytes]:
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on a few cores, reading only a little ahead."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, 8)
+    workers = min(device.cores(), 8)
     running: collections.deque[Future[Result]] = collections.deque()
     with ThreadPoolExecutor(workers) as pool:
         for item in items:

@@ -86,8 +86,8 @@ class AttributeGame(System):
         scrambled = self.answer(agents, channels.scramble(summary), items, answer_key)
         return jnp.pad(message.tokens.T, ((0, 0), (0, 1)), constant_values=EOS), meanings, scrambled
 
-    def evaluate(self, agents: Agents, key: Array, world: Any) -> dict[str, float]:
-        games = [self.play(agents, k, self.greedy) for k, _ in pieces(key, TEST_GAMES, PIECE)]
+    def evaluate(self, agents: Agents, key: Array, world: Any, greedy: bool) -> dict[str, float]:
+        games = [self.play(agents, k, greedy) for k, _ in pieces(key, TEST_GAMES, PIECE)]
         _, real, scrambled = jax.tree.map(lambda *parts: np.mean(parts), *jax.device_get(games))
         scores = {name: real[name] for name in ("message_length", "attribute_acc") if name in real}
         return scores | {

@@ -38,7 +38,7 @@ def keys(seed: int | Array) -> Keys:
 
 
 def train(
-    games: Sequence[System], world: Any, checkpoint: Path, report: Callable[[float], None]
+    games: Sequence[System], world: Any, checkpoint: Path, report: Callable[[int, int], None]
 ) -> list[Trained]:
     """Train games that differ in traced settings alone, such as the seed, as one program.
 
@@ -68,7 +68,7 @@ def train(
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
             storage.save_checkpoint(checkpoint, state, history)
             saved = time.monotonic()
-        report(stop / updates)
+        report(stop, updates)
     agents = jax.device_get(state[0].agents)
     return [
         Trained(

@@ -45,7 +45,7 @@ class System(eqx.Module):
         """One training update, with the values to plot. `data` comes from `feed`."""
 
     @abc.abstractmethod
-    def evaluate(self, agents: Any, key: Array, world: Any) -> dict[str, float]:
+    def evaluate(self, agents: Any, key: Array, world: Any, greedy: bool) -> dict[str, float]:
         """`success`, `success_scrambled`, `chance` and upstream's metrics, on fresh games."""
 
     @abc.abstractmethod

@@ -1,0 +1,3 @@
+from elcc.cli import main
+
+main()

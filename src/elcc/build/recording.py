@@ -1,0 +1,53 @@
+"""Telling DVC of work that was done outside it."""
+
+import os
+import sys
+from pathlib import Path
+
+from elcc import children, runner
+from elcc.build import plan
+from elcc.errors import ElccError, require
+from elcc.project import Project
+
+FINAL_STAGES = ("summary", "report")
+
+
+def _dvc(project: Project, *arguments: str) -> None:
+    require("dvc", "dvc")
+    # Stages call `elcc`, which must be this one.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    environment = os.environ | {"PATH": path, "DVC_NO_ANALYTICS": "true"}
+    command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", *arguments]
+    if children.run(command, cwd=project.root, env=environment, stdout=2):
+        raise ElccError(
+            "DVC could not record the build; its message is above. The corpora are kept, and "
+            "the next `elcc build` records them without training again."
+        )
+
+
+def current_stages(project: Project, names: list[str]) -> list[str]:
+    """The stages whose outputs are what the present settings and code give.
+
+    `dvc commit` checks nothing, so it must be given only these.
+    """
+    stages: dict[str, None] = {}
+    for name in names:
+        job, folder = project.job(name), project.corpora / name
+        group = "_images" if job.images else ""
+        if job.images and runner.embedding_is_current(project, job.images["source"]):
+            stages[f"embed@{job.images['source']}"] = None
+        if plan.is_trained(project, job, folder):
+            stages[f"train{group}@{name}"] = None
+            if plan.is_analysed(folder):
+                stages[f"analyze{group}@{name}"] = None
+    return list(stages)
+
+
+def record(project: Project, names: list[str]) -> None:
+    runner.resolve(project)
+    everything = current_stages(project, list(project.variants))
+    stages = [s for s in everything if s.startswith("embed") or s.partition("@")[2] in names]
+    whole = sum(stage.startswith("analyze") for stage in everything) == len(project.variants)
+    _dvc(project, "commit", "--force", "--quiet", "resolve", *(everything if whole else stages))
+    if whole:
+        _dvc(project, "repro", "--single-item", "--quiet", *FINAL_STAGES)

@@ -1,0 +1,40 @@
+"""The commands of dvc.yaml that users have no other need of."""
+
+from pathlib import Path
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def resolve() -> None:
+    from elcc import runner
+    from elcc.project import Project
+
+    runner.resolve(Project())
+
+
+@app.command()
+def train(name: str) -> None:
+    from elcc import runner
+    from elcc.project import Project
+
+    project = Project()
+    runner.train(project, [(project.job(name), project.corpora / name)], force=True)
+
+
+@app.command()
+def analyze(folders: list[Path]) -> None:
+    from elcc import collection
+
+    for folder in folders:
+        collection.annotate(folder)
+
+
+@app.command()
+def summary(out: Path) -> None:
+    from elcc import summary
+    from elcc.project import Project
+
+    summary.write(Project(), out)

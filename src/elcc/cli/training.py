@@ -1,0 +1,184 @@
+"""Commands that make corpora."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from elcc.errors import ElccError
+
+app = typer.Typer()
+
+Patterns = Annotated[
+    list[str] | None, Argument(help="Systems or variants; * and ? are wildcards. Default: all.")
+]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, or the scale.")
+]
+Seeds = Annotated[int, Option(min=1, help="Train this many consecutive seeds, as one program.")]
+Force = Annotated[bool, Option("--force", help="Replace a different run in the output folder.")]
+Device = Annotated[str | None, Option(help="auto, cpu or gpu. Default: as in params.yaml.")]
+
+
+def _overrides(pairs: list[str] | None, seed: int | None = None) -> dict[str, Any]:
+    from elcc import yaml_files
+
+    overrides = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise ElccError(f"--set takes KEY=VALUE, not {pair!r}.")
+        overrides[key.strip()] = yaml_files.parse(value, f"The value of {key}")
+    return overrides | ({} if seed is None else {"seed": seed})
+
+
+def _show(runs: list[dict[str, Any]], folders: list[Path]) -> None:
+    import os
+
+    from elcc import tables
+
+    rows = [
+        {"folder": os.path.relpath(folder), "lines": run["lines"], "seconds": run["seconds"]}
+        | {key: run["metrics"]["system"].get(key) for key in ("success", "success_scrambled", "chance")}
+        for run, folder in zip(runs, folders, strict=True)
+    ]
+    tables.show(rows)
+
+
+@app.command("list")
+def list_(
+    patterns: Patterns = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """List the variants and other corpora, with their state and results."""
+    import json
+
+    from elcc import summary, tables
+    from elcc.project import Project
+
+    rows = summary.overview(Project(), patterns or [])
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    else:
+        tables.show(rows)
+
+
+@app.command()
+def train(
+    system: str,
+    variant: str,
+    out: Annotated[Path | None, Option(help="Default: a folder under data/.")] = None,
+    seed: int | None = None,
+    settings: Overrides = None,
+    seeds: Seeds = 1,
+    device: Device = None,
+    force: Force = False,
+    analyze: Annotated[bool, Option("--analyze", help="Also write metadata.json.")] = False,
+    expect: Annotated[str | None, Option(hidden=True)] = None,
+) -> None:
+    """Train one variant, and write its corpus."""
+    from elcc import runner
+    from elcc.build import plan
+    from elcc.project import Project
+
+    project, overrides = Project(), _overrides(settings, seed)
+    device = overrides.pop("device", device)
+    runs = plan.runs_of(project, f"{system}/{variant}", overrides, seeds, out)
+    if expect not in (None, runs[0][0].fingerprint):
+        raise ElccError("The settings or the code changed after the build began. Build again.")
+    folders = [folder for _, folder in runs]
+    finished = runner.train(project, runs, device, force)
+    if analyze:
+        from elcc import collection
+
+        for folder in folders:
+            collection.annotate(folder)
+    _show(finished, folders)
+
+
+@app.command()
+def sample(
+    run_dir: Path,
+    out: Annotated[Path, Option()],
+    lines: Annotated[int | None, Option(min=1, help="Default: the system's usual size.")] = None,
+    greedy: Annotated[
+        bool, Option("--greedy", help="Take the likeliest tokens rather than sample them.")
+    ] = False,
+    seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 0,
+    force: Force = False,
+) -> None:
+    """Draw a new corpus from a run's saved agents."""
+    from elcc import runner
+    from elcc.project import Project
+
+    _show([runner.sample(Project(), run_dir, out, lines, greedy, seed, force)], [out])
+
+
+@app.command()
+def embed(source: str, device: Device = None) -> None:
+    """Encode the images of a source in params.yaml."""
+    from elcc import runner
+    from elcc.project import Project
+
+    runner.embed(Project(), source, device)
+
+
+@app.command()
+def build(
+    patterns: Patterns = None,
+    jobs: Annotated[int | None, Option(min=1, help="Default: one a core, or four a GPU.")] = None,
+    seed: Annotated[int | None, Option(help="The first seed, if not the variant's own.")] = None,
+    seeds: Seeds = 1,
+    settings: Overrides = None,
+    slurm: Annotated[bool, Option("--slurm", help="Submit a job array to Slurm.")] = False,
+    partition: Annotated[str | None, Option(help="Slurm's partition.")] = None,
+    gpus: Annotated[int, Option(min=0, help="GPUs for each Slurm job.")] = 0,
+    time: Annotated[int, Option(min=1, help="Minutes for each Slurm job.")] = 60,
+) -> None:
+    """Train and analyse the stale variants in parallel, then record them in DVC and MLflow."""
+    from elcc import summary, tables
+    from elcc.build import driver, plan
+    from elcc.build.slurm import Cluster
+    from elcc.collection import Entry
+    from elcc.project import Project
+
+    project, overrides = Project(), _overrides(settings, seed)
+    if not slurm and (partition or gpus):
+        raise ElccError("--partition and --gpus go with --slurm.")
+    names = project.matching(patterns or [])
+    cluster = Cluster(partition, gpus, time, jobs) if slurm else None
+    driver.build(project, names, overrides, seeds, jobs, cluster)
+    folders = [f for name in names for _, f in plan.runs_of(project, name, overrides, seeds)]
+    entries = [Entry(folder, folder.name) for folder in folders]
+    _show([entry.record for entry in entries], folders)
+    if spread := [row for row in summary.over_seeds(entries) if row["metric"] in summary.HEADLINES]:
+        tables.show(spread, "Over seeds")
+
+
+@app.command()
+def fetch_images(
+    dataset: Annotated[str, Argument(help="coco_2014 or cub.")],
+    url: Annotated[str | None, Option(help="A mirror of the archive.")] = None,
+) -> None:
+    """Download and unpack one of the paper's image datasets, and name it in params.yaml."""
+    from elcc.images import datasets
+    from elcc.project import Project
+
+    project = Project()
+    folder = datasets.fetch(dataset, project.root / "data" / "downloads", url)
+    print(datasets.register(project, dataset, folder.relative_to(project.root).as_posix()))
+
+
+@app.command()
+def add_images(
+    name: Annotated[str, Argument(help="cc, coco_2014, cub or imagenet.")],
+    path: Annotated[Path, Argument(exists=True, help="A folder of images or shards, or a .npy.")],
+) -> None:
+    """Name your copy of one of the paper's datasets in params.yaml, with its variants."""
+    from elcc.images import datasets
+    from elcc.project import Project
+
+    project, path = Project(), path.resolve()
+    inside = path.is_relative_to(project.root)
+    print(datasets.register(project, name, str(path.relative_to(project.root) if inside else path)))
