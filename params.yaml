@@ -39,11 +39,7 @@ systems:
       batch: 64
       first_temperature: 2.0
       last_temperature: 2.0
-      first_hard_share: 1
-      last_hard_share: 1
-      impatience: 0
-      fade: 1
-      entropy_weight: 0
+      hard_share: 1.0
       optimiser: muon
       learning_rate: 0.01
       warm_up: 0.02
@@ -83,7 +79,7 @@ systems:
       minibatches: 4
       optimiser: muon
       learning_rate: 0.005
-      sender_learning_rate: 0.002
+      sender_learning_rate: 0.001
       cool_down: 0.5
       epsilon: 0.00001
       max_gradient_norm: 0.5
@@ -97,6 +93,7 @@ systems:
       entropy_weight: 0.01
       sender_entropy_weight: 0.002
       information_weight: 0.02
+      foresight_weight: 0.3
       replay_above: 0.7
       replay_entropy_weight: 0.025
   rlupus:

@@ -41,23 +41,31 @@ class Receiver(eqx.Module):
     hearing: Dense
     cell: GRU
     head: Dense  # the action logits, then the value
+    foresight: Dense  # for each action, logits of the kind of cell that will then be ahead
 
     FIELDS = (*views.RECEIVER_FIELDS, grid.ACTIONS + 1, PHASES)
 
     def __init__(self, settings: Settings, key: Array):
-        keys, width = jax.random.split(key, 4), settings.receiver_width
+        keys, width = jax.random.split(key, 5), settings.receiver_width
         self.sight = Dense(sum(self.FIELDS), width, keys[0], gain=2.0)
-        self.hearing = Dense(settings.length * settings.vocabulary, width, keys[1], gain=2.0)
+        self.hearing = Dense(settings.length * settings.vocabulary, width, keys[1])
         self.cell = GRU(width, width, keys[2])
         self.head = Dense(width, grid.ACTIONS + 1, keys[3], gain=0.1)
+        self.foresight = Dense(width, grid.ACTIONS * views.KINDS, keys[4], gain=0.1)
 
     def hear(self, tokens: Array) -> Array:
         """Tokens [..., length] as a vector, which holds until the next message."""
-        return self.hearing(one_hot_blocks(tokens, len(self.hearing.weight) // tokens.shape[-1]))
+        length = tokens.shape[-1]
+        # Scaled, so that a long message does not drown what the receiver sees.
+        return self.hearing(one_hot_blocks(tokens, len(self.hearing.weight) // length)) * 8 / length
 
     def gates(self, view: Array, heard: Array) -> Array:
         seen = self.sight(views.features(view, list(self.FIELDS)))
         return self.cell.gates(jax.nn.relu(seen + heard))
+
+    def expect(self, memory: Array, action: Array) -> Array:
+        logits = self.foresight(memory).reshape(*action.shape, grid.ACTIONS, -1)
+        return (logits * jax.nn.one_hot(action, grid.ACTIONS)[..., None]).sum(-2)
 
     def decide(self, memory: Array) -> tuple[Array, Array]:
         outputs = self.head(memory)

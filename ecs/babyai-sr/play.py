@@ -52,6 +52,7 @@ class Step(NamedTuple):
     value: Array
     reward: Array
     ended: Array
+    then_ahead: Array  # the kind of cell that the receiver sees next
 
 
 def stretch_length(settings: Settings) -> int:
@@ -94,7 +95,8 @@ def walk(settings: Settings, receiver: Receiver, table: Table, key: Array) -> tu
         reward = grid.reward(settings.level, world, met)
         world = jax.tree.map(lambda new, old: jnp.where(table.going, new, old), world, table.world)
         after = Table(world, ~ended, table.won | met, table.tokens, memory, action)
-        return after, Step(table.going, view, action, logits, value, reward, ended)
+        ahead = grid.cell_ahead(settings.level, world).kind
+        return after, Step(table.going, view, action, logits, value, reward, ended, ahead)
 
     shape = stretch_length(settings), len(table.going), grid.ACTIONS
     return jax.lax.scan(step, table, noise.gumbel(key, shape))

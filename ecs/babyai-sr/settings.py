@@ -19,6 +19,7 @@ class Settings(PPOSettings, frozen=True, kw_only=True):
     sender_lambda: Share
     sender_entropy_weight: Weight
     information_weight: Weight  # the sender's bonus for messages that depend on what it sees
+    foresight_weight: Weight  # on the receiver's prediction of its next view
     replay_above: Share  # the success from which lost layouts are played again
     replay_entropy_weight: Weight
 

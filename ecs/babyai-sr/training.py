@@ -97,7 +97,8 @@ def update(
     weight = jnp.where(carry.replaying, settings.replay_entropy_weight, settings.entropy_weight)
 
     def receiver_loss(receiver: Receiver, minibatch: tuple, key: Array) -> Array:
-        memory, (began, tokens, view, action, experience) = minibatch[0], _swap(minibatch[1])
+        memory, in_time = minibatch[0], _swap(minibatch[1])
+        began, tokens, view, action, then_ahead, experience = in_time
         gates = receiver.gates(view, jnp.repeat(receiver.hear(tokens), stretch, axis=0))
         first = jnp.arange(settings.rollout_steps)[:, None] % stretch == 0
         kept = ~(jnp.repeat(began, stretch, axis=0) & first)
@@ -106,9 +107,12 @@ def update(
             memory = receiver.cell.step(memory * inputs[1][:, None], inputs[0])
             return memory, memory
 
-        logits, value = receiver.decide(jax.lax.scan(recall, memory, (gates, kept))[1])
+        memories = jax.lax.scan(recall, memory, (gates, kept))[1]
+        logits, value = receiver.decide(memories)
         log_probability = channels.log_probability(logits, action)
-        bonus = weight * channels.entropy(logits)
+        # Foreseeing its own next view teaches the receiver what messages say, sooner than reward.
+        foreseen = channels.log_probability(receiver.expect(memories, action), then_ahead)
+        bonus = weight * channels.entropy(logits) + settings.foresight_weight * foreseen
         return ppo.loss(settings, experience, log_probability, value, bonus)
 
     def sender_loss(sender: Sender, minibatch: tuple, key: Array) -> Array:
@@ -123,7 +127,10 @@ def update(
         return ppo.loss(settings, experience, log_probability, value, bonus)
 
     rate = scheduled_rate(settings, progress)
-    sequences = first_memory, _swap((began, speech.tokens, steps.view, steps.action, walked))
+    sequences = (
+        first_memory,
+        _swap((began, speech.tokens, steps.view, steps.action, steps.then_ahead, walked)),
+    )
     receiver = ppo.optimise(
         Learner(learner.agents.receiver, learner.moments[1]),
         *(receiver_loss, sequences, keys[2], settings, rate),

@@ -91,7 +91,9 @@ class Game(CandidateGame):
         wins = (found(self.scores(g, images)) for g in (guesses, channels.scramble(guesses)))
         return jnp.pad(tokens.T, ((0, 0), (0, 1)), constant_values=PADDING), *wins
 
-    def evaluate(self, agents: Agents, key: Array, world: Features, greedy: bool) -> dict[str, float]:
+    def evaluate(
+        self, agents: Agents, key: Array, world: Features, greedy: bool
+    ) -> dict[str, float]:
         sets = self.test_sets(world, key, TEST_SETS)
         wins = [self.play(agents, images, k, greedy)[1:] for images, k in sets]
         success, scrambled = np.mean(wins, axis=(0, 2))

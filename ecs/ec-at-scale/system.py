@@ -89,7 +89,11 @@ class Game(CandidateGame):
             losses = target_losses(scores).ravel()
             counted = jnp.ones(message.tokens.shape)
             loss = losses.mean() + reinforce.sender_loss(
-                message, counted, -losses, settings.attempts, settings.entropy_weight * (1 - progress)
+                message,
+                counted,
+                -losses,
+                settings.attempts,
+                settings.entropy_weight * (1 - progress),
             )
             return loss, {"loss": losses.mean(), "success": found(scores).mean()}
 
@@ -134,7 +138,9 @@ class Game(CandidateGame):
         )
         return message.tokens.T, *wins
 
-    def evaluate(self, agents: Agents, key: Array, world: Features, greedy: bool) -> dict[str, float]:
+    def evaluate(
+        self, agents: Agents, key: Array, world: Features, greedy: bool
+    ) -> dict[str, float]:
         senders = np.arange(self.settings.senders)
         played = [
             [self.play(agents, n, images, jax.random.fold_in(k, n), greedy) for n in senders]

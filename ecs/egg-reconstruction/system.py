@@ -39,7 +39,7 @@ class Game(AttributeGame):
         item_key, message_key = jax.random.split(key)
         items = self.items(item_key, settings.batch)
         cooling = (settings.last_temperature / settings.first_temperature) ** progress
-        emit = channels.gumbel_softmax(settings.first_temperature * cooling, settings.first_hard_share + progress * (settings.last_hard_share - settings.first_hard_share))
+        emit = channels.gumbel_softmax(settings.first_temperature * cooling, settings.hard_share)
 
         def objective(agents: Agents) -> tuple[Array, Curves]:
             message = agents.sender(self.seen(items), message_key, emit)
@@ -50,7 +50,7 @@ class Game(AttributeGame):
             losses = -channels.log_probability(logits, items).mean(-1)
             loss = (stopping * losses).sum(0).mean()
             won = (jnp.argmax(logits, axis=-1) == items).all(-1)
-            return loss + settings.impatience * (1 - settings.fade * progress) * losses.mean() - settings.entropy_weight * (1 - progress) * channels.entropy(message.logits).mean(), {"loss": loss, "success": (stopping * won).sum(0).mean()}
+            return loss, {"loss": loss, "success": (stopping * won).sum(0).mean()}
 
         gradients, curves = jax.grad(objective, has_aux=True)(learner.agents)
         rate = scheduled_rate(settings, progress)

@@ -85,5 +85,9 @@ def split(reference: bool) -> tuple[list[Formula], list[Formula]]:
 def table(some: list[Formula]) -> Concepts:
     """A game draws a family uniformly, and then a concept in it."""
     _, family, sizes = np.unique([f.family for f in some], return_inverse=True, return_counts=True)
-    draws = 1 / (len(sizes) * sizes[family]), [f.positives for f in some], [f.negatives for f in some]
+    draws = (
+        1 / (len(sizes) * sizes[family]),
+        [f.positives for f in some],
+        [f.negatives for f in some],
+    )
     return Concepts(*(np.array(part, np.float32) for part in draws))

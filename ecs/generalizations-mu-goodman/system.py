@@ -174,7 +174,9 @@ class Game(System):
         self, agents: Agents, key: Array, world: World, lines: int | None, greedy: bool
     ) -> Iterator[Lines]:
         gallery = world.training(0)
-        for wanted, played in self.games(agents, gallery, key, lines or self.settings.lines, greedy):
+        for wanted, played in self.games(
+            agents, gallery, key, lines or self.settings.lines, greedy
+        ):
             deal, tokens, accuracy, _ = played
             meanings = {name: column[deal.concept] for name, column in gallery.meanings.items()}
             if self.settings.game == "reference":

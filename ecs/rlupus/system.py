@@ -88,7 +88,9 @@ class Game(System):
         return learner, None, {"success": werewolf.villagers_won(village).mean()}
 
     @eqx.filter_jit
-    def scores(self, villager: Villager, key: Array, greedy: bool, scrambled: bool) -> dict[str, Array]:
+    def scores(
+        self, villager: Villager, key: Array, greedy: bool, scrambled: bool
+    ) -> dict[str, Array]:
         village, rounds = werewolf.play(self.settings, villager, key, PIECE, greedy, scrambled)
         vote, won = rounds.day_vote, werewolf.villagers_won(village).mean()
         executed = vote.died.argmax(-1, keepdims=True)
@@ -102,7 +104,10 @@ class Game(System):
 
     def evaluate(self, agents: Villager, key: Array, world: None, greedy: bool) -> dict[str, float]:
         def mean(villager: Villager, scrambled: bool) -> dict[str, float]:
-            played = [self.scores(villager, k, greedy, scrambled) for k, _ in pieces(key, TEST_GAMES, PIECE)]
+            played = [
+                self.scores(villager, k, greedy, scrambled)
+                for k, _ in pieces(key, TEST_GAMES, PIECE)
+            ]
             return jax.tree.map(lambda *parts: np.mean(parts), *jax.device_get(played))
 
         real = mean(agents, scrambled=False)

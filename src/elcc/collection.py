@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 CORPUS_SUFFIXES = {".jsonl", ".json", ".txt", ".csv", ".tsv", ".npy", ".pt", ".pth"}
 MEANINGS_MARK = ".meanings"  # talk.jsonl has its meanings in talk.meanings.csv
+REPORT_MARK = ".elcc-report"  # a file in the folder of a report, whose table is no corpus
 _NOT_CORPORA = {"croissant.json", "system.json", "readme.txt", "license.txt", "licenses.txt"}
 PUBLISHED_SUCCESS = {"acc": 100, "ensemble_acc": 1, "success_rate": 1, "win_vil_mean": 1}
 
@@ -45,20 +46,29 @@ class Entry:
         """`rebuilt` by this project, `published` by the ELCC paper, or the user's `own`."""
         if "fingerprint" in self.record:
             return "rebuilt"
-        return "published" if self._in_published_layout else "own"
-
-    @property
-    def _in_published_layout(self) -> bool:
-        return self.path.is_dir() and self.path.resolve().parent.name == "data" and bool(self.record)
+        name = f"{self.system}/{self.path.resolve().name}"
+        return "published" if name in published_statistics() else "own"
 
     @property
     def system(self) -> str:
-        laid_out = self.path.resolve().parents[1].name if self._in_published_layout else ""
-        return self.record.get("system") if isinstance(self.record.get("system"), str) else laid_out  # type: ignore[return-value]
+        """As its record says, or else as the layout `<system>/data/<variant>` does."""
+        if isinstance(named := self.record.get("system"), str):
+            return named
+        above = self.path.resolve().parent
+        laid_out = above.name == "data" and above.parent.parent.name in ("systems", "data")
+        return above.parent.name if self.path.is_dir() and laid_out else ""
 
     @property
     def variant(self) -> str:
-        return self.record.get("variant") or (self.path.resolve().name if self.system else self.name)
+        return self.record.get("variant") or (
+            self.path.resolve().name if self.system else self.name
+        )
+
+    @property
+    def counterpart(self) -> str | None:
+        """The published corpus that a rebuilt one stands in for."""
+        name = f"{self.system}/{self.record.get('corresponds_to')}"
+        return name if name in published_statistics() else None
 
     @property
     def is_present(self) -> bool:
@@ -72,11 +82,11 @@ class Entry:
             reading_options["meanings"] = next(beside, None)
         return reading.read(self.path, **reading_options)
 
-    def analysed(self) -> "Entry":
+    def analysed(self, corpus: Corpus | None = None) -> "Entry":
         """The entry with every analysis in its record; they are computed if it lacks them."""
         if "extended" in self.record.get("metrics", {}) or not self.is_present:
             return self
-        return self.with_record(suite.analyze(self.read(), "all", options.PIPELINE))
+        return self.with_record(suite.analyze(corpus or self.read(), "all", options.PIPELINE))
 
     def with_record(self, record: dict[str, Any]) -> "Entry":
         entry = dataclasses.replace(self)
@@ -99,7 +109,11 @@ class Entry:
             "system": self.system,
             "variant": self.variant,
             "origin": self.origin,
-            **{key: scores[key] for key in ("success", "success_scrambled", "chance") if key in scores},
+            **{
+                key: scores[key]
+                for key in ("success", "success_scrambled", "chance")
+                if key in scores
+            },
             **records.statistics_in(self.record),
             **{name: score["value"] for name, score in extended.items()},
         }
@@ -123,6 +137,7 @@ def under(path: Path) -> list[Entry]:
         and inside.isdisjoint(file.resolve().parents)
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and MEANINGS_MARK not in file.name
+        and not any((above / REPORT_MARK).exists() for above in file.parents)
         and file.name.lower() not in _NOT_CORPORA
     ]
     if not runs and not loose:
@@ -135,7 +150,8 @@ def _named(entry: Entry, base: Path) -> Entry:
     if entry.origin == "published":
         return Entry(entry.path, f"published/{entry.system}/{entry.variant}")
     if entry.system and (entry.name == "." or entry.path.parent.name == "data"):
-        return Entry(entry.path, f"{entry.system}/{entry.variant}")
+        own = entry.variant if entry.name == "." else entry.path.name
+        return Entry(entry.path, f"{entry.system}/{own}")
     return Entry(entry.path, str(base)) if entry.name == "." else entry
 
 
@@ -213,7 +229,10 @@ def percentiles(statistics: dict[str, Any]) -> dict[str, float]:
     published = published_statistics().values()
     return {
         key: round(
-            sum(50 * (row[key] < value - 1e-6) + 50 * (row[key] <= value + 1e-6) for row in published)
+            sum(
+                50 * (row[key] < value - 1e-6) + 50 * (row[key] <= value + 1e-6)
+                for row in published
+            )
             / len(published),
             1,
         )

@@ -60,7 +60,9 @@ def folders_under(base: Path) -> list[Path]:
 def describes(metadata: dict[str, Any], run: dict[str, Any]) -> bool:
     """Whether a metadata.json is the analysis of this run."""
     same = all(metadata.get(key) == value for key, value in run.items() if key != "metrics")
-    return same and metadata.get("metrics", {}).get("system") == run.get("metrics", {}).get("system")
+    return same and metadata.get("metrics", {}).get("system") == run.get("metrics", {}).get(
+        "system"
+    )
 
 
 def statistics_in(metadata: dict[str, Any]) -> dict[str, Any]:

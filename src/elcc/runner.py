@@ -99,14 +99,18 @@ def train(
         images = _images(project, jobs[0].params)
         world, source = games[0].world(images), images.record if images else None
         identity = digest([[job.fingerprint for job in jobs], source, used, versions()])
-        checkpoint = project.work / "checkpoints" / f"{identity}-{digest(str(runs[0][1].resolve()))}"
+        checkpoint = (
+            project.work / "checkpoints" / f"{identity}-{digest(str(runs[0][1].resolve()))}"
+        )
         with progress.bar(jobs[0].name) as report:
             results = loop.train(games, world, checkpoint, report)
         finished = []
         for job, game, result, staging in zip(jobs, games, results, stagings, strict=True):
             storage.save_agents(staging / records.AGENTS, result.agents)
             with (staging / records.CURVES).open("w", newline="") as file:
-                rows = zip(*(curve.round(6).tolist() for curve in result.curves.values()), strict=True)
+                rows = zip(
+                    *(curve.round(6).tolist() for curve in result.curves.values()), strict=True
+                )
                 csv.writer(file, lineterminator="\n").writerows([result.curves, *rows])
             keys = loop.keys(game.settings.seed)
             spoken = _speak(game, result.agents, world, staging, keys, None, game.greedy)

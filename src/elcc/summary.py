@@ -52,7 +52,12 @@ def over_seeds(entries: list[Entry]) -> list[Row]:
             if len(values) > 1:
                 spread = {"mean": float(np.mean(values)), "sd": statistics.stdev(values)}
                 summary.append(
-                    {"corpus": f"{system}/{variant}", "metric": name, "seeds": len(values), **spread}
+                    {
+                        "corpus": f"{system}/{variant}",
+                        "metric": name,
+                        "seeds": len(values),
+                        **spread,
+                    }
                 )
     return summary
 

@@ -78,4 +78,6 @@ def write(path: Path, rows: list[Row]) -> None:
         import pyarrow.parquet as pq
 
         with files.replacing(path) as partial:
-            pq.write_table(pa.table({n: [row.get(n) for row in rows] for n in columns(rows)}), partial)
+            pq.write_table(
+                pa.table({n: [row.get(n) for row in rows] for n in columns(rows)}), partial
+            )

@@ -108,7 +108,10 @@ def track(project: Project) -> tuple[int, int]:
                 added += _sync(client, experiment, project, entry, key, known.get(key, []))
         for run in (run for key in known.keys() - seen for run in known[key]):
             # On a shared server, a recent one may be a colleague's, in the middle of being sent.
-            theirs = "MLFLOW_TRACKING_URI" in os.environ and time.time() < run.info.start_time / 1e3 + 600
+            theirs = (
+                "MLFLOW_TRACKING_URI" in os.environ
+                and time.time() < run.info.start_time / 1e3 + 600
+            )
             if run.info.status == "RUNNING" and not theirs:
                 _discard(client, run)
     return added, len(seen)
@@ -180,7 +183,9 @@ def _points(entry: Entry) -> list[tuple[str, float, int]]:
     for name in sorted(curves.keys() - {"update"}):
         steps = zip(curves[name], curves["update"], strict=True)
         points += [(f"train/{_key(name)}", value, int(update)) for value, update in steps]
-    return [(n, float(v), s) for n, v, s in points if isinstance(v, int | float) and math.isfinite(v)]
+    return [
+        (n, float(v), s) for n, v, s in points if isinstance(v, int | float) and math.isfinite(v)
+    ]
 
 
 def _tags(project: Project, entry: Entry) -> dict[str, str]:

@@ -137,7 +137,9 @@ def check_run(folder: Path) -> None:
     stated = records.statistics_in(metadata or {})
     for key, value in published.statistics(corpus).items() if stated else ():
         given = stated.get(key)
-        if given != value and (None in (given, value) or not math.isclose(given, value, abs_tol=1e-6)):
+        if given != value and (
+            None in (given, value) or not math.isclose(given, value, abs_tol=1e-6)
+        ):
             raise ElccError(f"{records.METADATA} gives {key} as {given}, but it is {value}.")
 
 

@@ -1,6 +1,7 @@
 """Distances between records, as small integer codes wherever they take few values."""
 
 import abc
+import itertools
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -31,7 +32,7 @@ class Edit(Distance):
         codes = np.unique(lines.values, return_inverse=True)[1]
         text = codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
         bounds = lines.offsets.tolist()
-        self.strings = [text[a:b] for a, b in zip(bounds, bounds[1:], strict=False)]
+        self.strings = [text[a:b] for a, b in itertools.pairwise(bounds)]
         self.longest, self.shortest = int(self.lengths.max()), int(self.lengths.min())
         spread = 0 if name == "raw" else self.longest - self.shortest
         self.size = (2 * spread + 1) * (self.longest + 1)
@@ -39,7 +40,9 @@ class Edit(Distance):
 
     def between(self, rows: slice, columns: slice) -> np.ndarray:
         kind = np.uint8 if self.longest < 256 else np.int32
-        edits = cdist(self.strings[rows], self.strings[columns], scorer=Levenshtein.distance, dtype=kind)
+        edits = cdist(
+            self.strings[rows], self.strings[columns], scorer=Levenshtein.distance, dtype=kind
+        )
         if self.size == self.longest + 1:
             return edits
         extra = (self.lengths - self.shortest) * (self.longest + 1)
@@ -105,7 +108,9 @@ class Cosine(Distance):
 def meaning_kind(meanings: Meanings, asked: str) -> str:
     if asked != "auto":
         return asked
-    return "cosine" if meanings.vectors is not None else "jaccard" if meanings.are_sets else "hamming"
+    return (
+        "cosine" if meanings.vectors is not None else "jaccard" if meanings.are_sets else "hamming"
+    )
 
 
 def between_meanings(meanings: Meanings, asked: str) -> Distance:

@@ -62,7 +62,9 @@ def ngram_entropy(study: Study) -> Score:
             scores = estimates(counts)
             given = counting.entropy(np.bincount(grams.prefixes, counts))
             plug_in = scores.pop("value")
-            orders.append({"n": order, "plug_in": plug_in, "conditional": plug_in - given, **scores})
+            orders.append(
+                {"n": order, "plug_in": plug_in, "conditional": plug_in - given, **scores}
+            )
         if not orders:
             raise Undefined("every message is empty")
         return {"value": orders[0]["chao_shen"], "orders": orders, "unit": "line"}

@@ -85,3 +85,21 @@ def analyze(
         found["undefined"] = {key: published.why_undefined(key, analysis) for key in undefined}
     own = {name: part for name, part in corpus.run.get("metrics", {}).items() if name == "system"}
     return {"format": records.FORMAT, **corpus.run, "metrics": own | found}
+
+
+def overview(scores: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """A row for each further analysis, for people to read."""
+
+    def note(score: dict[str, Any]) -> str:
+        notes = [score.get("reason"), score.get("warning")]
+        if "sampled_from" in score:
+            notes.append(f"a sample of {score['records']:,} from {score['sampled_from']:,}")
+        if score.get("interval"):
+            notes.append("95% interval {:.3f} to {:.3f}".format(*score["interval"]))
+        return "; ".join(filter(None, notes))
+
+    return [
+        {"analysis": name, "value": score["value"], "shuffled": score.get("baseline")}
+        | {"unit": score["unit"], "note": note(score)}
+        for name, score in scores.items()
+    ]

@@ -110,8 +110,12 @@ def _mantel(meanings: Distance, messages: Distance, records: int, study: Study) 
     matrices = np.zeros((2, count, count), np.float32)
     try:
         for matrix, side in zip(matrices, (meanings, messages), strict=True):
-            values = side.decode(side.between(some, some)[pairs].astype(float if side.size is None else int))
-            matrix[pairs] = _standardised(values, np.ones(len(values)), study.options.correlation, "")
+            values = side.decode(
+                side.between(some, some)[pairs].astype(float if side.size is None else int)
+            )
+            matrix[pairs] = _standardised(
+                values, np.ones(len(values)), study.options.correlation, ""
+            )
             matrix += matrix.T
     except Undefined:
         return {"baseline": None}

@@ -15,7 +15,6 @@ from elcc.errors import ElccError
 from elcc.project import Project
 
 
-
 def build(
     project: Project,
     names: list[str],
@@ -76,8 +75,12 @@ def _display(tasks: list[Task]) -> Iterator[Watcher]:
                 if task.name in bars:
                     display.remove_task(bars.pop(task.name))
                 notes = [] if task.error else _warnings(task)
-                line = f"[{len(told)}/{len(tasks)}] {task.name}: {'FAILED' if task.error else 'done'}"
-                console.print("\n".join([line, *notes]), markup=False, highlight=False, soft_wrap=True)
+                line = (
+                    f"[{len(told)}/{len(tasks)}] {task.name}: {'FAILED' if task.error else 'done'}"
+                )
+                console.print(
+                    "\n".join([line, *notes]), markup=False, highlight=False, soft_wrap=True
+                )
             display.update(whole, completed=len(finished))
 
         yield watch

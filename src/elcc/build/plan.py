@@ -72,7 +72,7 @@ def tasks(project: Project, names: list[str], overrides: dict[str, Any], seeds: 
     options = [f"--set={key}={json.dumps(value)}" for key, value in overrides.items()]
     for name in names:
         runs, log = runs_of(project, name, overrides, seeds), logs / f"{name}.log"
-        job, folder = runs[0]
+        job = runs[0][0]
         if not all(is_trained(project, *run) for run in runs):
             source = job.images["source"] if job.images else None
             after = None

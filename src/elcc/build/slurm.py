@@ -56,7 +56,10 @@ def run(tasks: list[Task], root: Path, folder: Path, cluster: Cluster, watch: Wa
         **({"slurm_gres": f"gpu:{cluster.gpus}"} if cluster.gpus else {}),
     )
     needed, finished = {task.after for task in tasks}, list[Task]()
-    for wave in ([t for t in tasks if t.name in needed], [t for t in tasks if t.name not in needed]):
+    for wave in (
+        [t for t in tasks if t.name in needed],
+        [t for t in tasks if t.name not in needed],
+    ):
         failed = {task.name for task in finished if task.error}
         for task in wave:
             if task.after in failed:
@@ -86,7 +89,9 @@ def _await(pending: list[tuple[Task, Any]], finished: list[Task], watch: Watcher
                 waited = time.monotonic() - gone.setdefault(job.job_id, time.monotonic())
                 if job.paths.result_pickle.exists():
                     crash = job.exception()
-                    task.error = str(crash).splitlines()[0] if crash else local.failure(task, job.result())
+                    task.error = (
+                        str(crash).splitlines()[0] if crash else local.failure(task, job.result())
+                    )
                 elif waited > RESULT_SECONDS:
                     task.error = f"Slurm job {job.job_id} was cancelled or killed"
                 else:

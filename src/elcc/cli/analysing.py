@@ -88,7 +88,9 @@ def analyze(
     done, problems = [], []
     for entry in entries:
         try:
-            done.append(entry.with_record(suite.analyze(entry.read(**reading), metrics, **conventions)))
+            done.append(
+                entry.with_record(suite.analyze(entry.read(**reading), metrics, **conventions))
+            )
         except ElccError as error:
             problems.append(str(error))
     single = len(entries) == 1 and not (paths[0].is_dir() and entries[0].path != paths[0])
@@ -101,8 +103,12 @@ def analyze(
         sys.stdout.write(tables.as_csv(rows))
     elif done and not out:
         if not single:
-            shown = [name for name in tables.columns(rows) if any(row.get(name) != "" for row in rows)]
-            tables.show([{n: row.get(n) for n in shown if n not in ("system", "variant")} for row in rows])
+            shown = [
+                name for name in tables.columns(rows) if any(row.get(name) != "" for row in rows)
+            ]
+            tables.show(
+                [{n: row.get(n) for n in shown if n not in ("system", "variant")} for row in rows]
+            )
         for entry in done if single or lexicon else ():
             _describe(entry.name, entry.record["metrics"], None if lexicon else 12)
     if problems:
@@ -117,6 +123,7 @@ def _ranks(record: dict[str, Any]) -> dict[str, float]:
 
 
 def _describe(name: str, metrics: dict[str, Any], most_entries: int | None) -> None:
+    from elcc.analysis.suite import overview
     from elcc.collection import percentiles
 
     ranks, reasons = percentiles(metrics["analysis"]), metrics.get("undefined", {})
@@ -127,26 +134,15 @@ def _describe(name: str, metrics: dict[str, Any], most_entries: int | None) -> N
     ]
     tables.show(rows, name)
     if extended := metrics["extended"]:
-        rows = [
-            {"analysis": key, "value": score["value"], "shuffled": score.get("baseline")}
-            | {"unit": score["unit"], "note": _note(score)}
-            for key, score in extended.items()
-        ]
         eos = next(iter(extended.values()))["eos"]
-        tables.show(rows, "No EoS is declared" if eos is None else f"Messages are cut at {eos}")
+        tables.show(
+            overview(extended),
+            "No EoS is declared" if eos is None else f"Messages are cut at {eos}",
+        )
     for key, score in extended.items():
         if entries := score.get("lexicon"):
             cut = len(entries[:most_entries]) < len(entries)
             tables.show(entries[:most_entries], key + " (--lexicon prints more)" * cut)
-
-
-def _note(score: dict[str, Any]) -> str:
-    notes = [score.get("reason"), score.get("warning")]
-    if "sampled_from" in score:
-        notes.append(f"a sample of {score['records']:,} from {score['sampled_from']:,}")
-    if score.get("interval"):
-        notes.append("95% interval {:.3f} to {:.3f}".format(*score["interval"]))
-    return "; ".join(filter(None, notes))
 
 
 @app.command()

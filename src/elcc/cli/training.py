@@ -40,7 +40,10 @@ def _show(runs: list[dict[str, Any]], folders: list[Path]) -> None:
 
     rows = [
         {"folder": os.path.relpath(folder), "lines": run["lines"], "seconds": run["seconds"]}
-        | {key: run["metrics"]["system"].get(key) for key in ("success", "success_scrambled", "chance")}
+        | {
+            key: run["metrics"]["system"].get(key)
+            for key in ("success", "success_scrambled", "chance")
+        }
         for run, folder in zip(runs, folders, strict=True)
     ]
     tables.show(rows)

@@ -63,7 +63,7 @@ class Corpus:
         attributes: Sequence[str] | None = None,
         attribute_sizes: Sequence[int] | None = None,
     ) -> "Corpus":
-        """A corpus from lists or an array. `meanings` is an array, a DataFrame or a list of sets."""
+        """A corpus from lists or an array. `meanings` is an array, a DataFrame or sets."""
         from elcc.corpus import arrays, meaning_tables
 
         corpus = Corpus.from_blocks([arrays.block(lines)]).replace(eos=eos, start=start)
@@ -144,7 +144,10 @@ class Corpus:
         if table is None:
             return self
         line, offset, length = (table[name].to_numpy() for name in ("line", "offset", "length"))
-        if line.max() >= len(self) or (offset + length > self.types.lengths[self.index[line]]).any():
+        if (
+            line.max() >= len(self)
+            or (offset + length > self.types.lengths[self.index[line]]).any()
+        ):
             raise ElccError("The utterances table points outside the corpus's lines.")
         spoken = self.types.spans(self.types.offsets[self.index[line]] + offset, length)
         types, index = ragged.distinct([spoken])
@@ -187,7 +190,7 @@ def _coded(parts: list[Ragged]) -> tuple[np.ndarray, list[Ragged]]:
         vocabulary = np.array(sorted(known), object)
         codes = {token: code for code, token in enumerate(vocabulary)}
         tokens = [np.fromiter(map(codes.get, values.tolist()), np.uint32) for values in tokens]
-    elif all(0 <= v.min(initial=0) and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
+    elif all(v.min(initial=0) >= 0 and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
         vocabulary = np.arange(max(int(values.max(initial=0)) for values in tokens) + 1)
     else:
         vocabulary = np.unique(np.concatenate([np.unique(v).astype(np.int64) for v in tokens]))

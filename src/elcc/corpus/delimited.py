@@ -65,7 +65,9 @@ def _message_columns(names: list[str]) -> list[str]:
 
 def take_messages(table: dict[str, list], column: str | None, separator: str | None) -> Corpus:
     """Remove the column of messages from the table, and read it."""
-    found = [n for n in table if n.lower() == column.lower()] if column else _message_columns([*table])
+    found = (
+        [n for n in table if n.lower() == column.lower()] if column else _message_columns([*table])
+    )
     if column and not found:
         raise unknown("column", column, table)
     if len(found) != 1:

@@ -114,7 +114,9 @@ def _format(path: Path) -> str:
     return "jsonl"
 
 
-def _parse(path: Path, format: str, column: str | None, separator: str | None) -> tuple[Corpus, Any]:
+def _parse(
+    path: Path, format: str, column: str | None, separator: str | None
+) -> tuple[Corpus, Any]:
     """The corpus, and any meanings that the file holds beside it."""
     if format == "jsonl":
         return lines.jsonl(path), None

@@ -27,7 +27,8 @@ Item, Result = TypeVar("Item"), TypeVar("Result")
 
 def open_bytes(path: Path) -> BinaryIO:
     """The file's content from after any byte-order mark; unzipped, if its name ends in .gz."""
-    file = cast(BinaryIO, gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    file = cast(BinaryIO, opener(path, "rb"))
     file.seek(len(BOM) if file.read(len(BOM)) == BOM else 0)
     return file
 

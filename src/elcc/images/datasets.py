@@ -39,7 +39,9 @@ def fetch(name: str, downloads: Path, url: str | None = None) -> Path:
         pooch.get_logger().setLevel("WARNING")
         file = dataset.url.rpartition("/")[2]
         try:
-            archive = Path(pooch.retrieve(url or dataset.url, None, file, downloads, progressbar=True))
+            archive = Path(
+                pooch.retrieve(url or dataset.url, None, file, downloads, progressbar=True)
+            )
         except (OSError, ValueError) as error:
             raise ElccError(f"{url or dataset.url} could not be downloaded: {error}") from None
         shutil.rmtree(partial, ignore_errors=True)
@@ -76,9 +78,11 @@ def register(project: Project, name: str, path: str) -> str:
     if name in project.params.images:
         return f"params.yaml already names {name}, at {project.params.images[name].path}."
     added = {
-        variant: {key: value for key, value in own.items() if key != "corresponds_to"} | {"images": name}
+        variant: {key: value for key, value in own.items() if key != "corresponds_to"}
+        | {"images": name}
         for variant, own in published.items()
-        if f"{variant}-".partition("/")[2].startswith(f"{name}-") and variant not in project.variants
+        if f"{variant}-".partition("/")[2].startswith(f"{name}-")
+        and variant not in project.variants
     }
     text = (project.home / "params.yaml").read_text()
     for section, entries in (("images", {name: {"path": path}}), ("image_variants", added)):

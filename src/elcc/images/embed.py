@@ -22,7 +22,12 @@ _SCHEMA = pa.schema([("id", pa.string()), ("label", pa.string()), ("held_out", p
 
 
 def embed(
-    name: str, source: Source, root: Path, out: Path, report: Callable[[int, int | None], None], fingerprint: str
+    name: str,
+    source: Source,
+    root: Path,
+    out: Path,
+    report: Callable[[int, int | None], None],
+    fingerprint: str,
 ) -> None:
     """Write the embeddings of `source`, whose paths are relative to `root`, into `out`.
 
@@ -50,7 +55,9 @@ def embed(
             raise ElccError(f"The image source {path} holds no images.")
     encoder = {"encoder": None if ready else source.encoder, "size": None if ready else source.size}
     record = {"source": name, **encoder, "rows": shape[0], "width": shape[1], "sha256": digest}
-    files.write_json(out / embeddings.RECORD, {"format": records.FORMAT, **record, "fingerprint": fingerprint})
+    files.write_json(
+        out / embeddings.RECORD, {"format": records.FORMAT, **record, "fingerprint": fingerprint}
+    )
 
 
 def _matrix(path: Path, dimensions: int = 2) -> np.ndarray:

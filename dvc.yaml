@@ -1,0 +1,93 @@
+# `resolve` turns params.yaml and the code into one small file per variant, holding its settings
+# and a hash of its system's code. A variant is retrained exactly when that file changes.
+stages:
+  resolve:
+    cmd: elcc stage resolve
+    deps:
+      - ecs
+      - src/elcc/corpus/writer.py
+      - src/elcc/engine
+      - src/elcc/images
+      - src/elcc/project.py
+      - src/elcc/settings.py
+    params:
+      - params.yaml:
+    outs:
+      - data/configs: {cache: false, persist: true}
+
+  embed:
+    foreach: ${images}
+    do:
+      cmd: elcc embed '${key}'
+      deps:
+        - data/configs/_images/${key}.json
+      outs:
+        - data/embeddings/${key}
+
+  train:
+    foreach: ${variants}
+    do: &train
+      cmd: elcc stage train '${key}'
+      deps:
+        - data/configs/${key}.json
+      outs:
+        - data/corpora/${key}/corpus.jsonl
+        - data/corpora/${key}/meanings.parquet
+        - data/corpora/${key}/utterances.parquet
+        - data/corpora/${key}/agents.safetensors
+      metrics:
+        - data/corpora/${key}/run.json: {cache: false}
+      plots:
+        - data/corpora/${key}/curves.csv: {cache: false, x: update, y: success, title: "${key}"}
+
+  train_images:
+    foreach: ${image_variants}
+    do:
+      <<: *train
+      deps:
+        - data/configs/${key}.json
+        - data/embeddings/${item.images}
+
+  analyze:
+    foreach: ${variants}
+    do: &analyze
+      cmd: elcc stage analyze 'data/corpora/${key}'
+      deps:
+        - src/elcc/analysis
+        - src/elcc/corpus
+        - data/corpora/${key}/corpus.jsonl
+        - data/corpora/${key}/meanings.parquet
+        - data/corpora/${key}/utterances.parquet
+        - data/corpora/${key}/run.json
+      metrics:
+        - data/corpora/${key}/metadata.json: {cache: false}
+
+  analyze_images:
+    foreach: ${image_variants}
+    do: *analyze
+
+  summary:
+    cmd: elcc stage summary data/summary
+    deps:
+      - data/configs
+      - data/corpora
+      - ecs
+      - src/elcc/summary.py
+    outs:
+      - data/summary: {cache: false}
+
+  report:
+    cmd: elcc report --listed
+    deps:
+      - data/corpora
+      - data/summary
+      - src/elcc/report
+    outs:
+      - report: {cache: false}
+
+  track:
+    cmd: elcc track
+    deps:
+      - data/summary
+      - report
+    always_changed: true

@@ -1,0 +1,54 @@
+"""Writing the site."""
+
+import importlib.resources
+import re
+import shutil
+from pathlib import Path
+
+from elcc import files, outputs, summary, tables
+from elcc.collection import REPORT_MARK, Entry
+from elcc.errors import ElccError, require
+from elcc.project import Project, digest
+from elcc.report import corpus_page, fidelity
+from elcc.report.templating import render
+
+
+def write(project: Project, entries: list[Entry], out: Path, eos: str | None = None) -> Path:
+    """Write the site into `out`, and give its first page."""
+    require("plotly", "report")
+    if not entries:
+        raise ElccError("There is no corpus to report on. Run `elcc build`, or name a folder.")
+    with outputs.replacing_folder(out, REPORT_MARK) as root:
+        shutil.copytree(Path(__file__).parent / "static", root, dirs_exist_ok=True)
+        library = importlib.resources.files("plotly") / "package_data" / "plotly.min.js"
+        files.write(root / "plotly.min.js", library.read_bytes())
+        analysed, links = [], {}
+        for entry in entries:
+            corpus = entry.read() if entry.is_present else None
+            if corpus is not None and corpus.eos is None:
+                corpus = corpus.replace(eos=eos)
+            analysed.append(entry := entry.analysed(corpus))
+            links[entry.name] = f"corpora/{_file_name(entry.name)}.html"
+            page = render("corpus.html", root="../", **corpus_page.content(entry, corpus))
+            files.write(root / links[entry.name], page)
+        rows = [entry.row() for entry in analysed]
+        systems = {entry.system for entry in analysed}
+        overview = {
+            "taxonomy": [row for row in summary.taxonomy(project) if row["system"] in systems],
+            "five_numbers": summary.five_numbers(rows),
+            "seeds": summary.over_seeds(analysed),
+        }
+        files.write(
+            root / "index.html", render("index.html", root="", rows=rows, links=links, **overview)
+        )
+        files.write(
+            root / "fidelity.html",
+            render("fidelity.html", root="", systems=fidelity.content(analysed)),
+        )
+        tables.write(root / "corpora.csv", rows)
+    return out / "index.html"
+
+
+def _file_name(name: str) -> str:
+    """Plain enough for any file system, and different for different names."""
+    return f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', name).strip('.-')[:100]}-{digest(name)[:6]}"
