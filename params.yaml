@@ -1,9 +1,12 @@
-scale: standard
-device: auto
+# Every variant of the collection, and its settings. Each system's settings.py explains them.
+scale: standard  # or paper: upstream's widths, batches and training lengths, for a GPU
+device: auto     # or cpu, or gpu
 
+# Sources of natural images. `elcc fetch-images` and `elcc add-images` add the paper's own.
 images:
   photos: {size: 96}
 
+# A variant takes its system's defaults, then its own settings, then `paper` at that scale.
 systems:
   egg-discrimination:
     defaults:
@@ -15,37 +18,55 @@ systems:
       receiver_embedding: 16
       receiver_width: 48
       glance: false
-      eos_bias: -2.0
-      updates: 1200
+      eos_bias: -1.0
+      updates: 1500
       batch: 48
       attempts: 2
-      entropy_weight: 0.1
-      optimiser: muon
-      learning_rate: 0.01
+      entropy_weight: 0.15
+      learning_rate: 0.005
       warm_up: 0.02
       cool_down: 0.5
+    paper:
+      sender_embedding: 5
+      sender_width: 256
+      receiver_embedding: 30
+      receiver_width: 512
+      updates: 1000
+      batch: 512
+      attempts: 1
+      learning_rate: 0.001
+
   egg-reconstruction:
     defaults:
       vocabulary: 10
       length: 10
       lines: 10000
       sender_embedding: 16
-      sender_width: 64
+      sender_width: 32
       receiver_embedding: 16
-      receiver_width: 64
-      glance: false
+      receiver_width: 80
+      glance: true
       eos_bias: -4.0
-      updates: 1000
       batch: 64
-      first_temperature: 2.0
-      last_temperature: 2.0
+      temperature: 2.0
       hard_share: 1.0
       optimiser: muon
-      learning_rate: 0.01
+      learning_rate: 0.02
+      weight_decay: 0.15
       warm_up: 0.02
       cool_down: 0.5
-  nav-to-center:
+    paper:
+      sender_embedding: 5
+      sender_width: 256
+      receiver_embedding: 30
+      receiver_width: 512
+      updates: 1000
+      batch: 512
+      learning_rate: 0.01
+
+  nav-to-center:  # upstream's settings at both scales
     defaults:
+      seed: 1
       lexicon_size: 64
       temperature: 1.5
       lines: 10000
@@ -64,15 +85,16 @@ systems:
       value_weight: 0.5
       entropy_weight: 0.0
       standardise_advantages: true
+
   babyai-sr:
     defaults:
+      seed: 1
       interval: 8
       length: 8
       vocabulary: 8
       lines: 6000
       sender_width: 96
       receiver_width: 64
-      updates: 600
       environments: 128
       rollout_steps: 32
       epochs: 1
@@ -93,9 +115,20 @@ systems:
       entropy_weight: 0.01
       sender_entropy_weight: 0.002
       information_weight: 0.02
-      foresight_weight: 0.3
+      foresight_weight: 0.1
       replay_above: 0.7
       replay_entropy_weight: 0.025
+    paper:
+      sender_width: 1024
+      receiver_width: 1024
+      updates: 2000
+      environments: 64
+      rollout_steps: 160
+      epochs: 4
+      minibatches: 2
+      learning_rate: 0.0003
+      sender_learning_rate: 0.0001
+
   rlupus:
     defaults:
       lines: 1000
@@ -113,8 +146,15 @@ systems:
       value_weight: 0.25
       standardise_advantages: true
       entropy_weight: 0.01
+    paper:  # upstream stops at a win rate, not after a number of updates
+      width: 256
+      updates: 10000
+      environments: 48
+      learning_rate: 0.001
+
   generalizations-mu-goodman:
     defaults:
+      seed: 1
       vocabulary: 17
       length: 5
       examples: 10
@@ -127,7 +167,7 @@ systems:
       receiver_embedding: 16
       receiver_width: 64
       glance: false
-      updates: 3000
+      updates: 3500
       batch: 96
       pool_kinds: 32
       pool_images: 4
@@ -135,53 +175,89 @@ systems:
       uniform_share: 0.1
       optimiser: muon
       learning_rate: 0.005
-      weight_decay: 0.02
+      weight_decay: 0.1
       warm_up: 0.02
       cool_down: 0.5
+    paper:
+      components: 512
+      channels: 64
+      encoding: 1024
+      sender_embedding: 500
+      sender_width: 1024
+      receiver_embedding: 500
+      receiver_width: 1024
+      updates: 15700
+      batch: 128
+      pool_images: 20
+      learning_rate: 0.0003
+
   ec-at-scale:
     defaults:
+      seed: 1
       vocabulary: 20
       length: 10
       lines: 250000
       test_candidates: 1024
-      components: 24
+      components: 64
       sender_embedding: 8
       sender_width: 32
-      receiver_embedding: 8
-      receiver_width: 32
-      projection: 32
+      receiver_width: 64
       glance: true
-      updates: 3000
+      updates: 5000
       batch: 32
       attempts: 2
       candidates: 512
-      sharpness: 10
-      entropy_weight: 0.03
-      learning_rate: 0.005
+      sharpness: 15
+      entropy_weight: 0.2
+      optimiser: muon
+      learning_rate: 0.01
+      weight_decay: 0.04
       warm_up: 0.02
-      cool_down: 0.5
+      cool_down: 0.7
+    paper:
+      components: 512
+      sender_embedding: 10
+      sender_width: 256
+      receiver_width: 256
+      updates: 200000
+      batch: 1024
+      attempts: 1
+      candidates: 1024
+      learning_rate: 0.0003
+
   corpus-transfer-yao-et-al:
     defaults:
+      seed: 1
       vocabulary: 4035
       length: 14
       test_candidates: 128
-      components: 24
+      components: 32
       sender_embedding: 4
-      sender_width: 24
+      sender_width: 32
       receiver_embedding: 16
       receiver_width: 64
       glance: true
-      updates: 1000
+      updates: 2500
       batch: 32
       candidates: 256
-      sharpness: 1
+      sharpness: 0.5
       training_share: 1
-      temperature: 1.0
-      hard_share: 1.0
-      optimiser: adam
-      learning_rate: 0.01
+      temperature: 2.5
+      hard_share: 0.7
+      optimiser: muon
+      learning_rate: 0.02
+      weight_decay: 0.05
       warm_up: 0.02
-      cool_down: 0.5
+      cool_down: 0.8
+    paper:
+      components: 512
+      sender_embedding: 256
+      sender_width: 512
+      receiver_embedding: 256
+      receiver_width: 512
+      updates: 1000
+      batch: 256
+      learning_rate: 0.003
 
 variants:
   egg-discrimination/4-attr_4-val_3-dist_0-seed: {attributes: 4, values: 4, distractors: 3, seed: 0}
@@ -197,9 +273,9 @@ variants:
   egg-discrimination/8-attr_8-val_3-dist_1-seed: {attributes: 8, values: 8, distractors: 3, seed: 1}
   egg-discrimination/8-attr_8-val_3-dist_2-seed: {attributes: 8, values: 8, distractors: 3, seed: 2}
 
-  egg-reconstruction/4-attr_4-val_10-vocab_10-len: {attributes: 4, values: 4}
-  egg-reconstruction/6-attr_6-val_10-vocab_10-len: {attributes: 6, values: 6}
-  egg-reconstruction/8-attr_8-val_10-vocab_10-len: {attributes: 8, values: 8}
+  egg-reconstruction/4-attr_4-val_10-vocab_10-len: {attributes: 4, values: 4, updates: 1200, seed: 1}
+  egg-reconstruction/6-attr_6-val_10-vocab_10-len: {attributes: 6, values: 6, updates: 3000, seed: 1}
+  egg-reconstruction/8-attr_8-val_10-vocab_10-len: {attributes: 8, values: 8, updates: 5000, seed: 1}
 
   nav-to-center/lexicon_size_7: {lexicon_size: 7}
   nav-to-center/lexicon_size_11: {lexicon_size: 11}
@@ -222,45 +298,57 @@ variants:
   nav-to-center/temperature_5.99: {temperature: 5.99}
   nav-to-center/temperature_10: {temperature: 10}
 
-  babyai-sr/GoToObj: {level: GoToObj}
-  babyai-sr/GoToObjLocked: {level: GoToObjLocked}
-  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked}
-  babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1}
-  babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2}
-  babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4}
-  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32}
-  babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4}
-  babyai-sr/GoToObjUnlocked-msg_16: {level: GoToObjUnlocked, length: 16, vocabulary: 16}
-  babyai-sr/GoToObjUnlocked-msg_32: {level: GoToObjUnlocked, length: 32, vocabulary: 32}
-  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous}
-  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1}
-  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2}
-  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4}
-  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32}
-  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4}
-  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16}
-  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32}
+  babyai-sr/GoToObj: {level: GoToObj, updates: 350}
+  babyai-sr/GoToObjLocked: {level: GoToObjLocked, updates: 600}
+  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, updates: 450}
+  babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, updates: 300}
+  babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2, updates: 300}
+  babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4, updates: 350}
+  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32, updates: 700}
+  babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, updates: 450}
+  babyai-sr/GoToObjUnlocked-msg_16: {level: GoToObjUnlocked, length: 16, vocabulary: 16, updates: 400, sender_entropy_weight: 0.001}
+  babyai-sr/GoToObjUnlocked-msg_32: {level: GoToObjUnlocked, length: 32, vocabulary: 32, updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}
+  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, updates: 900}
+  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 600}
+  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 700}
+  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 800}
+  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 2000}
+  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1000}
+  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 900, sender_entropy_weight: 0.001}
+  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 900, sender_entropy_weight: 0.0005, information_weight: 0.01}
 
   rlupus/9-player.run-0: {players: 9, length: 9, vocabulary: 9, seed: 0}
   rlupus/9-player.run-1: {players: 9, length: 9, vocabulary: 9, seed: 1}
   rlupus/9-player.run-2: {players: 9, length: 9, vocabulary: 9, seed: 2}
   rlupus/9-player.run-3: {players: 9, length: 9, vocabulary: 9, seed: 3}
-  rlupus/21-player.run-0: {players: 21, length: 21, vocabulary: 21, seed: 0}
-  rlupus/21-player.run-1: {players: 21, length: 21, vocabulary: 21, seed: 1}
-  rlupus/21-player.run-2: {players: 21, length: 21, vocabulary: 21, seed: 2}
+  rlupus/21-player.run-0: {players: 21, length: 21, vocabulary: 21, seed: 0, environments: 32, updates: 250}
+  rlupus/21-player.run-1: {players: 21, length: 21, vocabulary: 21, seed: 1, environments: 32, updates: 250}
+  rlupus/21-player.run-2: {players: 21, length: 21, vocabulary: 21, seed: 2, environments: 32, updates: 250}
 
-  generalizations-mu-goodman/shapeworld-reference: {game: reference}
-  generalizations-mu-goodman/shapeworld-set_reference: {game: set_reference}
+  generalizations-mu-goodman/shapeworld-reference: {game: reference, updates: 2500, pool_images: 6, glance: true, temperature: 2.0, uniform_share: 0}
+  generalizations-mu-goodman/shapeworld-set_reference: {game: set_reference, updates: 2500}
   generalizations-mu-goodman/shapeworld-concept: {game: concept}
 
+# A corpus is named after the images that it uses, and records the published one it stands in for.
 image_variants:
-  generalizations-mu-goodman/photos-reference: {images: photos, game: reference, vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5}
-  generalizations-mu-goodman/photos-set_reference: {images: photos, game: set_reference, vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5}
-  generalizations-mu-goodman/photos-concept: {images: photos, game: concept, vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5}
-  ec-at-scale/photos-1x1: {images: photos, senders: 1, receivers: 1}
-  ec-at-scale/photos-1x10: {images: photos, senders: 1, receivers: 10}
-  ec-at-scale/photos-5x5: {images: photos, senders: 5, receivers: 5}
-  ec-at-scale/photos-10x1: {images: photos, senders: 10, receivers: 1}
-  ec-at-scale/photos-10x10: {images: photos, senders: 10, receivers: 10}
-  corpus-transfer-yao-et-al/photos: {images: photos}
-  corpus-transfer-yao-et-al/photos-partial: {images: photos, training_share: 0.64}
+  generalizations-mu-goodman/photos-reference:
+    {images: photos, corresponds_to: cub-reference, game: reference,
+     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
+     paper: {encoding: 512, batch: 16, updates: 6300}}
+  generalizations-mu-goodman/photos-set_reference:
+    {images: photos, corresponds_to: cub-set_reference, game: set_reference,
+     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
+     paper: {encoding: 512, batch: 16, updates: 6300}}
+  generalizations-mu-goodman/photos-concept:
+    {images: photos, corresponds_to: cub-concept, game: concept,
+     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
+     paper: {encoding: 512, batch: 16, updates: 6300}}
+
+  ec-at-scale/photos-1x1: {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1}
+  ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10}
+  ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5}
+  ec-at-scale/photos-10x1: {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1}
+  ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10}
+
+  corpus-transfer-yao-et-al/photos: {images: photos, corresponds_to: cc}
+  corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64}

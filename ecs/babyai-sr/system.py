@@ -70,7 +70,7 @@ class Game(System):
     def evaluate(self, agents: Agents, key: Array, world: None, greedy: bool) -> dict[str, float]:
         def outcome(agents: Agents, scrambled: bool) -> np.ndarray:
             tables = [
-                self.play(agents, piece_key, greedy, np.array(scrambled))[0]
+                self.play(agents, piece_key, greedy, jnp.array(scrambled))[0]
                 for piece_key, _ in pieces(key, TEST_EPISODES, PIECE)
             ]
             return np.mean([(table.won, table.world.steps) for table in tables], axis=(0, 2))
@@ -93,7 +93,7 @@ class Game(System):
         turns = math.ceil(grid.TIME_LIMIT / interval)
         every = slice(None, None, interval // play.stretch_length(self.settings))
         for piece_key, wanted in pieces(key, lines or self.settings.lines, PIECE):
-            played = jax.device_get(self.play(agents, piece_key, greedy, np.array(False)))
+            played = jax.device_get(self.play(agents, piece_key, greedy, jnp.array(False)))
             table, spoken, tokens, actions, states = played
             meanings = {name: column[:, 0] for name, column in states.items() if name != "step"}
             meanings |= {

@@ -42,7 +42,9 @@ class Game(CandidateGame):
         settings, keys = self.settings, jax.random.split(key, 3)
         agents = Agents(
             Sender(settings.components, settings, keys[0]),
-            Receiver(settings, keys[1]),
+            Receiver(
+                settings.vocabulary, settings.receiver_embedding, settings.receiver_width, keys[1]
+            ),
             Dense(settings.receiver_width, settings.components, keys[2]),
         )
         return Learner.of(agents, settings), None
@@ -112,7 +114,7 @@ class Game(CandidateGame):
         for number, (piece_key, wanted) in enumerate(pieces(key, lines or count, size)):
             rows = (number * size + np.arange(size)) % count
             features = world[rows]
-            tokens = np.asarray(self.play(agents, features, piece_key, greedy)[0])
+            tokens = np.asarray(self.play(agents, jnp.asarray(features), piece_key, greedy)[0])
             meanings = {
                 "row": rows,
                 "attr_0": world.images.label_names(rows),

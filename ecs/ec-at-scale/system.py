@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import TypeVar
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.typing import ArrayLike
 from rapidfuzz.distance import Levenshtein
 
 from elcc.corpus.writer import Lines
@@ -23,6 +25,7 @@ from elcc.records import Channel
 from .settings import Settings
 
 TEST_SETS = 4
+Population = TypeVar("Population")
 
 
 class Receiver(eqx.Module):
@@ -31,8 +34,10 @@ class Receiver(eqx.Module):
 
     def __init__(self, settings: Settings, key: Array):
         keys = jax.random.split(key)
-        self.hearing = Dense(settings.length * settings.vocabulary, settings.projection, keys[0])
-        self.sight = Dense(settings.components, settings.projection, keys[1])
+        self.hearing = Dense(
+            settings.length * settings.vocabulary, settings.receiver_width, keys[0]
+        )
+        self.sight = Dense(settings.components, settings.receiver_width, keys[1])
 
     def __call__(self, symbols: Array, candidates: Array) -> Array:
         """Cosines [game, candidate]."""
@@ -51,7 +56,7 @@ def _unit(vectors: Array) -> Array:
     return vectors * jax.lax.rsqrt((vectors**2).sum(-1, keepdims=True) + 1e-8)
 
 
-def _members(population: eqx.Module, numbers: Array | int) -> eqx.Module:
+def _members(population: Population, numbers: ArrayLike) -> Population:
     return jax.tree.map(lambda weights: weights[numbers], population)
 
 
@@ -127,7 +132,7 @@ class Game(CandidateGame):
 
     @eqx.filter_jit
     def play(
-        self, agents: Agents, sender: Array, images: Array, key: Array, greedy: bool
+        self, agents: Agents, sender: ArrayLike, images: Array, key: Array, greedy: bool
     ) -> tuple[Array, Array, Array]:
         """One sender's tokens for a set of images, and each receiver's wins, real and scrambled."""
         message = _members(agents.senders, sender)(images, key, channels.discrete(greedy))
@@ -141,7 +146,7 @@ class Game(CandidateGame):
     def evaluate(
         self, agents: Agents, key: Array, world: Features, greedy: bool
     ) -> dict[str, float]:
-        senders = np.arange(self.settings.senders)
+        senders = [np.array(number) for number in range(self.settings.senders)]
         played = [
             [self.play(agents, n, images, jax.random.fold_in(k, n), greedy) for n in senders]
             for images, k in self.test_sets(world, key, TEST_SETS)
@@ -173,7 +178,9 @@ class Game(CandidateGame):
             rows, waiting = waiting[:size], waiting[size:]
             listener = _members(agents.receivers, np.array([0]))
             pair = Agents(agents.senders, listener)
-            tokens, wins, _ = self.play(pair, np.array(0), world[rows], piece_key, greedy)
+            tokens, wins, _ = self.play(
+                pair, np.array(0), jnp.asarray(world[rows]), piece_key, greedy
+            )
             meanings = {
                 "row": rows,
                 "attr_0": world.images.label_names(rows),

@@ -2,6 +2,5 @@ from elcc.settings import AttributeSettings, Positive, Share
 
 
 class Settings(AttributeSettings, frozen=True, kw_only=True):
-    first_temperature: Positive
-    last_temperature: Positive
+    temperature: Positive
     hard_share: Share  # of training tokens that are sent one-hot

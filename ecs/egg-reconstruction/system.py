@@ -38,8 +38,7 @@ class Game(AttributeGame):
         settings = self.settings
         item_key, message_key = jax.random.split(key)
         items = self.items(item_key, settings.batch)
-        cooling = (settings.last_temperature / settings.first_temperature) ** progress
-        emit = channels.gumbel_softmax(settings.first_temperature * cooling, settings.hard_share)
+        emit = channels.gumbel_softmax(settings.temperature, settings.hard_share)
 
         def objective(agents: Agents) -> tuple[Array, Curves]:
             message = agents.sender(self.seen(items), message_key, emit)

@@ -10,6 +10,7 @@ class Settings(RecurrentSettings, frozen=True, kw_only=True):
     components: Count  # principal components of an embedding that agents see
     channels: Count  # of the first convolution on ShapeWorld's pixels
     encoding: Count  # the width of an encoded image
+    receiver_embedding: Count
     pool_kinds: Plural  # an update encodes images of this many classes,
     pool_images: Count  # and this many of each
     temperature: Positive

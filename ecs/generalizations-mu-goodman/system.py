@@ -69,7 +69,9 @@ class Game(System):
             eye(settings, keys[0]),
             sender.with_bias(EOS, -2.0),
             eye(settings, keys[2]),
-            Receiver(settings, keys[3]),
+            Receiver(
+                settings.vocabulary, settings.receiver_embedding, settings.receiver_width, keys[3]
+            ),
             Dense(settings.receiver_width, settings.encoding, keys[4], gain=0.3),
         )
         return Learner.of(agents, settings), None

@@ -151,7 +151,7 @@ class Game(System):
     def evaluate(self, agents: Agents, key: Array, world: None, greedy: bool) -> dict[str, float]:
         def episodes(scrambled: bool) -> dict[str, np.ndarray]:
             played = [
-                self.play(agents, piece_key, greedy, np.array(scrambled))
+                self.play(agents, piece_key, greedy, jnp.array(scrambled))
                 for piece_key, _ in pieces(key, TEST_EPISODES, PIECE)
             ]
             return jax.tree.map(lambda *parts: np.concatenate(parts), *played)
@@ -172,7 +172,7 @@ class Game(System):
         self, agents: Agents, key: Array, world: None, lines: int | None, greedy: bool
     ) -> Iterator[Lines]:
         for piece_key, wanted in pieces(key, lines or self.settings.lines, PIECE):
-            steps = jax.device_get(self.play(agents, piece_key, greedy, np.array(False)))
+            steps = jax.device_get(self.play(agents, piece_key, greedy, jnp.array(False)))
             spoken, (x, y) = steps["spoken"], np.moveaxis(steps["position"], -1, 0)
             meanings = {
                 "start_x": x[:, 0],

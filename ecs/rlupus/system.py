@@ -128,8 +128,8 @@ class Game(System):
         self, agents: Villager, key: Array, world: None, lines: int | None, greedy: bool
     ) -> Iterator[Lines]:
         for piece_key, wanted in pieces(key, lines or self.settings.lines, PIECE):
-            played = jax.device_get(self.play(agents, piece_key, greedy))
-            yield _lines(*played, wanted)
+            village, turns = jax.device_get(self.play(agents, piece_key, greedy))
+            yield _lines(village, turns, wanted)
 
 
 def _judge(villager: Villager, day: Day) -> tuple[Array, Array, Array]:
@@ -155,7 +155,7 @@ def _lines(village: Village, turns: Turn, wanted: int) -> Lines:
     alive = (np.cumsum(deaths, axis=0) - deaths == 0).reshape(turns.acted.shape)
 
     def by_game(column: Array | np.ndarray) -> np.ndarray:
-        return np.moveaxis(column, 2, 0).reshape(PIECE, -1, *column.shape[4:])
+        return np.moveaxis(np.asarray(column), 2, 0).reshape(PIECE, -1, *column.shape[4:])
 
     states = {
         "step": 4 * day + phase,

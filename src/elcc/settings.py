@@ -40,14 +40,13 @@ class PPOSettings(Settings, frozen=True, kw_only=True):
 
 
 class RecurrentSettings(Settings, frozen=True, kw_only=True):
-    """A recurrent sender and receiver, joined by a channel of `length` tokens."""
+    """A recurrent sender and a receiver, joined by a channel of `length` tokens."""
 
     vocabulary: Plural
     length: Count
     batch: Plural
     sender_embedding: Count
     sender_width: Count
-    receiver_embedding: Count
     receiver_width: Count
     glance: bool  # whether the sender looks at its input again before each token
 
@@ -57,6 +56,7 @@ class AttributeSettings(RecurrentSettings, frozen=True, kw_only=True):
 
     attributes: Count
     values: Plural
+    receiver_embedding: Count
     eos_bias: float  # the sender's initial logit for EoS; a low one guards against silence
     lines: Count
 

@@ -57,8 +57,8 @@ def _as_text(value: Any) -> Any:
 
 def as_csv(rows: list[Row]) -> str:
     names, text = columns(rows), io.StringIO()
-    body = ([row.get(name) for name in names] for row in rows)
-    csv.writer(text, lineterminator="\n").writerows(map(_as_text, r) for r in (names, *body))
+    body: Iterable[list] = ([row.get(name) for name in names] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_as_text, r) for r in [names, *body])
     return text.getvalue()
 
 

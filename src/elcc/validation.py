@@ -137,9 +137,8 @@ def check_run(folder: Path) -> None:
     stated = records.statistics_in(metadata or {})
     for key, value in published.statistics(corpus).items() if stated else ():
         given = stated.get(key)
-        if given != value and (
-            None in (given, value) or not math.isclose(given, value, abs_tol=1e-6)
-        ):
+        comparable = isinstance(given, int | float) and value is not None
+        if not (math.isclose(given or 0, value, abs_tol=1e-6) if comparable else given == value):
             raise ElccError(f"{records.METADATA} gives {key} as {given}, but it is {value}.")
 
 

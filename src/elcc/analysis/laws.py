@@ -42,19 +42,17 @@ def rank_frequency(counts: np.ndarray) -> Score:
 
 
 def _fit(feature: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
-    """The likeliest s for p ~ exp(-s * feature), and its cross-entropy.
+    """The likeliest s for p ~ exp(-s * feature), and its cross-entropy."""
+    from scipy.optimize import brentq
 
-    Newton's method from 0: the fitted mean is convex in s, so it converges from below.
-    """
-    rate, wanted = 0.0, shares @ feature
-    for _ in range(200):
+    wanted = shares @ feature
+
+    def excess(rate: float) -> float:
         weights = np.exp(-rate * feature)
-        fitted = weights / weights.sum()
-        mean = fitted @ feature
-        if mean - wanted <= 1e-10 * wanted:
-            break
-        rate += (mean - wanted) / (fitted @ (feature - mean) ** 2)
-    return float(rate), float((rate * wanted + math.log(weights.sum())) / math.log(2))
+        return weights @ feature / weights.sum() - wanted
+
+    rate = brentq(excess, 0, 64, xtol=1e-13) if excess(0) > 1e-12 * wanted else 0.0
+    return rate, float((rate * wanted + math.log(np.exp(-rate * feature).sum())) / math.log(2))
 
 
 def expected_vocabulary(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

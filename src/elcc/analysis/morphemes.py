@@ -84,7 +84,7 @@ class Senses:
     def erase(self, meaning: int, records: np.ndarray) -> None:
         gone = set(self.atoms[meaning])
         touched = [n for n, subset in enumerate(self.atoms) if not gone.isdisjoint(subset)]
-        self.present[np.ix_(records, touched)] = False
+        self.present[records[:, None], touched] = False
 
 
 class Induction:

@@ -59,7 +59,7 @@ def pair_counts(corpus: Corpus, tokens: np.ndarray) -> tuple[np.ndarray, np.ndar
 
     def count(part: tuple[slice, Ragged]) -> tuple[np.ndarray, np.ndarray]:
         chunk = part[1]
-        values = codes.take(chunk.values)
+        values: np.ndarray = codes.take(chunk.values)
         keys = values * used
         keys[:-1] += values[1:]
         # A line's last token has no neighbour, and gets a key that is dropped below.

@@ -4,7 +4,7 @@ import contextlib
 import importlib.util
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from elcc import device, outputs, tracking
@@ -37,9 +37,11 @@ def build(
         problems = [f"{t.name} failed: {t.error}\n  Log: {t.log}" for t in tasks if t.error]
         # Read afresh: the settings or the code may have been edited during the build.
         project = Project(project.root)
-        steps = [lambda: recording.record(project, names)] if project.uses_dvc else []
+        steps: list[Callable[[], object]] = []
+        if project.uses_dvc:
+            steps.append(lambda: recording.record(project, names))
         if importlib.util.find_spec("mlflow"):
-            steps.append(lambda: tracking.track(project))  # type: ignore[arg-type, return-value]
+            steps.append(lambda: tracking.track(project))
         for step in steps:
             try:
                 step()

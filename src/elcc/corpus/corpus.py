@@ -25,7 +25,7 @@ class Block(NamedTuple):
     """Consecutive lines as a reader found them."""
 
     rows: Ragged  # of integers, or of Python objects
-    index: np.ndarray | None = None  # the row of each line, if lines share rows
+    order: np.ndarray | None = None  # the row of each line, if lines share rows
 
     @staticmethod
     def of(lines: Sequence[Sequence[Token]]) -> "Block":
@@ -79,7 +79,7 @@ class Corpus:
         types, places = ragged.distinct(parts)
         firsts = np.cumsum([0, *map(len, parts)])
         index = [
-            places[first:last] if block.index is None else places[first:last][block.index]
+            places[first:last] if block.order is None else places[first:last][block.order]
             for block, first, last in zip(blocks, firsts[:-1], firsts[1:], strict=True)
         ]
         return Corpus(types, np.concatenate(index), vocabulary)

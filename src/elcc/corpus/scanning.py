@@ -22,7 +22,8 @@ MAX_LINE_BYTES = 2**24
 BOM = b"\xef\xbb\xbf"
 # Longer or signed ids take the general path.
 INTEGER, SPACE = r"(?:0|[1-9][0-9]{0,15})", r"[ \t\r\n]*"
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def open_bytes(path: Path) -> BinaryIO:

@@ -54,7 +54,9 @@ class AttributeGame(System):
         sender = Sender(settings.attributes * settings.values, settings, keys[0])
         agents = Agents(
             sender.with_bias(EOS, settings.eos_bias),
-            Receiver(settings, keys[1]),
+            Receiver(
+                settings.vocabulary, settings.receiver_embedding, settings.receiver_width, keys[1]
+            ),
             self.head(keys[2]),
         )
         return Learner.of(agents, settings), None

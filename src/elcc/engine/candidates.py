@@ -48,7 +48,8 @@ def host_generator(key: Array) -> np.random.Generator:
 
 def target_losses(scores: Array) -> Array:
     """Cross-entropies of scores [..., game, candidate], where game n's target is candidate n."""
-    return jax.nn.logsumexp(scores, axis=-1) - (scores * jnp.eye(*scores.shape[-2:])).sum(-1)
+    own = jnp.eye(scores.shape[-2], scores.shape[-1])
+    return jax.nn.logsumexp(scores, axis=-1) - (scores * own).sum(-1)
 
 
 def found(scores: Array) -> Array:

@@ -99,7 +99,9 @@ def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -
     @jax.jit  # so that finding the curves' names and the loop share one trace
     def update(step: Array, state: tuple) -> tuple[tuple, Curves]:
         progress = (step + 0.5) / game.settings.updates
-        learner, carry, curves = game.update(*state, jax.random.fold_in(key, step), progress, data)
+        learner, carry, curves = game.update(
+            state[0], state[1], jax.random.fold_in(key, step), progress, data
+        )
         return (learner, carry), curves
 
     def add(step: Array, carry: tuple[tuple, Curves]) -> tuple[tuple, Curves]:

@@ -75,11 +75,10 @@ class Receiver(eqx.Module):
     embedding: Array
     cell: GRU
 
-    def __init__(self, settings: RecurrentSettings, key: Array):
+    def __init__(self, vocabulary: int, embedding: int, width: int, key: Array):
         embedding_key, cell_key = jax.random.split(key)
-        shape = settings.vocabulary, settings.receiver_embedding
-        self.embedding = noise.normal(embedding_key, shape)
-        self.cell = GRU(settings.receiver_embedding, settings.receiver_width, cell_key)
+        self.embedding = noise.normal(embedding_key, (vocabulary, embedding))
+        self.cell = GRU(embedding, width, cell_key)
 
     def __call__(self, symbols: Array) -> Array:
         """The state after each symbol: [length, batch, width]."""

@@ -66,24 +66,17 @@ def sweeps(pairs: list[Pair]) -> dict[str, list[Pair]]:
     return found
 
 
-def kendall(setting: str, key: str, swept: list[Pair]) -> tuple[float, float]:
-    """Kendall's tau of a statistic against a setting: ours, and the published."""
+def _trends(pairs: list[Pair]) -> list[Plot]:
     from scipy.stats import kendalltau
 
-    x = [entry.record["params"][setting] for entry, *_ in swept]
-    ours, theirs = (kendalltau(x, [pair[side][key] for pair in swept])[0] for side in (1, 2))
-    return ours, theirs
-
-
-def _trends(pairs: list[Pair]) -> list[Plot]:
     plots = []
     for setting, swept in sweeps(pairs).items():
-        x = [entry.record["params"][setting] for entry, *_ in swept]
+        entries, ours, theirs = zip(*swept, strict=True)
+        x = [entry.record["params"][setting] for entry in entries]
         for key in TRENDS:
-            taus = kendall(setting, key, swept)
-            traces = [
-                series(x, [pair[side][key] for pair in swept], name=f"{name} (tau {tau:.2f})")
-                for side, name, tau in zip((1, 2), ("ours", "published"), taus, strict=True)
-            ]
+            traces = []
+            for name, side in (("ours", ours), ("published", theirs)):
+                y = [values[key] for values in side]
+                traces.append(series(x, y, name=f"{name} (tau {kendalltau(x, y)[0]:.2f})"))
             plots.append(plot(f"{key} against {setting}", setting, key, traces, logarithmic="x"))
     return plots

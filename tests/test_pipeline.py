@@ -1,0 +1,132 @@
+"""Real DVC and MLflow, in temporary repositories."""
+
+import json
+import re
+import shutil
+
+import servers
+from conftest import Sandbox, need
+
+
+def reproduce(box):
+    """The train and analyze stages that `dvc repro` ran."""
+    return set(re.findall(r"Running stage '((?:train|analyze)\S+)'", box.run("dvc", "repro")))
+
+
+def clone(box, path):
+    box.commit()
+    box.run("git", "clone", "--quiet", ".", path)
+    return Sandbox(path)
+
+
+def test_repro_push_clone_pull_track(lewis, tmp_path_factory):
+    box = lewis
+    box.add_system("urns", external=True)
+    box.replace("params.yaml", "urns/8-states", "urns/8.5-states")
+    box.replace("params.yaml", "  lewis/8-states:\n    states: 8\n", "")
+    box.use_dvc()
+    names = ["lewis/4-states", "urns/4-states", "urns/8.5-states"]
+    assert reproduce(box) == {f"{stage}@{name}" for stage in ("train", "analyze") for name in names}
+    assert (box / "report/index.html").exists()
+    assert "urns/8.5-states" in (box / "data/summary/corpora.csv").read_text()
+    assert "Token Count" in box.run("dvc", "metrics", "show", "--json")
+    assert "urns/8.5-states" in box.run("dvc", "plots", "show", "--json")
+    runs = {run.info.run_name: run for run in box.mlflow_runs()}
+    assert sorted(runs) == names
+    run = runs["lewis/4-states"]
+    assert (run.data.params["states"], run.data.tags["game_type"]) == ("4", "signalling")
+    assert run.data.metrics["success"] > 0.7
+    assert run.data.metrics["Line Count"] == 500
+    assert run.data.metrics["mutual_information"] > 1
+    assert len(box.mlflow.get_metric_history(run.info.run_id, "train/success")) == 50
+
+    box.replace("params.yaml", "states: 8", "states: 6")
+    box.write("ecs/urns/README.md", "Words.")
+    assert reproduce(box) == {"train@urns/8.5-states", "analyze@urns/8.5-states"}
+    assert len(box.mlflow_runs()) == 4  # the earlier setting stays
+    box.append("ecs/urns/play.py", "# An edit.\n")
+    box.append("src/elcc/analysis/laws.py", "# An edit.\n")
+    assert reproduce(box) == {*(f"analyze@{n}" for n in names), *(f"train@{n}" for n in names[1:])}
+
+    box.run("dvc", "push")
+    copy = clone(box, tmp_path_factory.mktemp("clone"))
+    assert "elcc build urns/4-states" in copy.elcc("analyze", "urns/4-states", fails=True)
+    copy.run("dvc", "remote", "modify", "--local", "local", "url", box / ".dvc-remote")
+    copy.run("dvc", "pull")
+    assert "3 were added" in copy.elcc("track")
+    assert reproduce(copy) == set()
+    assert len(copy.mlflow_runs()) == 3
+    corpus = "data/corpora/lewis/4-states/corpus.jsonl"
+    assert (copy / corpus).read_bytes() == (box / corpus).read_bytes()
+
+
+def test_an_experiment_and_the_ui(urns):
+    urns.replace("params.yaml", "  urns/8-states:\n    states: 8\n", "")
+    urns.use_dvc()
+    urns.run("dvc", "exp", "run", "-S", "systems.urns.defaults.lines=40")
+    assert json.loads((urns / "data/corpora/urns/4-states/run.json").read_text())["lines"] == 40
+    port, env = servers.free_port(), urns.env | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    bare = ["mlflow", "ui", "--host", "127.0.0.1", "--port", port, "--workers", 1]
+    with servers.program(bare, port, cwd=urns.root, env=env) as url:
+        [run] = urns.mlflow_runs(url)
+        with servers.browser_page() as page:
+            page.goto(f"{url}/#/experiments/{run.info.experiment_id}")
+            page.get_by_text("urns/4-states").first.wait_for(timeout=90_000)
+
+        # The same server stands in for a team's.
+        urns.elcc("train", "urns", "4-states", "--seed", "5")
+        team = Sandbox(urns / "elsewhere")
+        shutil.copytree(urns / "data", team / "data")
+        team.write("params.yaml", (urns / "params.yaml").read_text())
+        shutil.copytree(urns / "ecs", team / "ecs")
+        team.env["MLFLOW_TRACKING_URI"] = url
+        assert "all 2 runs; 1 were added" in team.elcc("track")
+        assert not (team / "mlruns/mlflow.db").exists()
+    assert "No run is lost" in team.elcc("track", fails=True)
+
+
+def test_an_s3_round_trip(urns, tmp_path_factory):
+    import s3fs
+
+    weed = need(shutil.which("weed"), "SeaweedFS")
+    urns.use_dvc()
+    urns.elcc("build")
+    assert json.loads(urns.run("dvc", "status", "--json")) == {"track": ["always changed"]}
+    store = tmp_path_factory.mktemp("s3")
+    ports = {name: servers.free_port() for name in ("master", "volume", "filer", "s3")}
+    command = [weed, "server", "-s3", f"-dir={store}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+    command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=16"]
+    for name, port in ports.items():
+        command += [f"-{name}.port={port}", f"-{name}.port.grpc={servers.free_port()}"]
+    keys = {
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    urns.env |= keys
+    with servers.program(command, ports["s3"], cwd=store, env=urns.env) as url:
+        s3fs.S3FileSystem(key="test", secret="test", endpoint_url=url).mkdir("corpora")
+        urns.run("dvc", "remote", "add", "--default", "team", "s3://corpora/elcc")
+        urns.run("dvc", "remote", "modify", "team", "endpointurl", url)
+        urns.run("dvc", "push")
+        copy = clone(urns, tmp_path_factory.mktemp("clone"))
+        copy.env |= keys
+        copy.run("dvc", "pull", "train@urns/4-states")
+        assert [p.parent.name for p in copy.root.glob("data/corpora/*/*/corpus.jsonl")] == [
+            "4-states"
+        ]
+        copy.run("dvc", "pull")
+    assert "2 were added" in copy.elcc("track")
+    assert reproduce(copy) == set()
+    assert "Valid" in copy.elcc("validate")
+
+
+def test_the_store_heals(urns):
+    urns.elcc("build", "4-states")
+    [run] = urns.mlflow_runs()
+    urns.mlflow.update_run(run.info.run_id, status="RUNNING")  # as a killed process leaves it
+    urns.elcc("track")
+    assert [run.info.status for run in urns.mlflow_runs()] == ["FINISHED"]
+    assert urns.mlflow.get_run(run.info.run_id).info.status == "KILLED"
+    urns.write("mlruns/mlflow.db", "damaged" * 999)
+    assert "Move it aside" in urns.elcc("track", fails=True)
