@@ -25,6 +25,7 @@ setup: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "elcc needs Python 3.11 or later: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv .venv
 	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	@"$(BIN)/python" -m compileall -q src ecs
 	@touch $@
 
 run: setup

@@ -70,8 +70,8 @@ def test_an_experiment_and_the_ui(urns):
     with servers.program(bare, port, cwd=urns.root, env=env) as url:
         [run] = urns.mlflow_runs(url)
         with servers.browser_page() as page:
-            page.goto(f"{url}/#/experiments/{run.info.experiment_id}")
-            page.get_by_text("urns/4-states").first.wait_for(timeout=90_000)
+            page.goto(f"{url}/#/experiments/{run.info.experiment_id}/runs?workflowType=machine_learning")
+            page.get_by_text("urns/4-states").first.wait_for(timeout=60_000)
 
         # The same server stands in for a team's.
         urns.elcc("train", "urns", "4-states", "--seed", "5")

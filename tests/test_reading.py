@@ -53,7 +53,7 @@ def test_forms_of_one_corpus(sandbox, name, content):
         ("a.csv", table(",")),
         ("a.csv", "\ufeff" + table(";", ending="\r\n") + "\r\n;;\r\n"),
         ("a.csv", "My study, run 2\n\n" + table(",", ("MESSAGE", " Colour", "Shape"))),
-        ("a.tsv", table("\t")),
+        ("a.tsv", table("\t").replace("blue", "Blue.", 1)),
         ("a.jsonl", "\n".join(json.dumps([m.replace(" ", "."), f"{c}.{s}"]) for m, c, s in ROWS)),
         ("a.json", json.dumps([[m, [c, s]] for m, c, s in ROWS], indent=1)),
         (

@@ -39,7 +39,8 @@ def test_an_export_loads_with_other_tools(urns):
         assert not croissant.metadata.issues.errors
         records = [r["lines/tokens"] for r in croissant.records("lines")]
         one = datasets.load_dataset("out", "urns.8-states")["train"]["tokens"][:]
-        print(json.dumps([sorted(records), one, len(datasets.load_dataset("out")["train"])], default=list))
+        count = len(datasets.load_dataset("out")["train"])
+        print(json.dumps([sorted(records), one, count], default=list))
     """
     records, one, count = json.loads(urns.run(sys.executable, "-c", script))
     assert records == sorted([*lines, *elcc.read(system / "data/4-states")])

@@ -39,7 +39,8 @@ class Entry:
             return {}
         run = records.read_record(self.path, (records.RUN,))
         metadata = records.read_record(self.path, (records.METADATA,))
-        return metadata if metadata and records.describes(metadata, run or {}) else run or {}
+        current = metadata and (run is None or records.describes(metadata, run))
+        return (metadata if current else run) or {}
 
     @property
     def origin(self) -> str:

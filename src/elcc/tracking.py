@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from filelock import FileLock
@@ -87,8 +87,14 @@ def _prepare(project: Project) -> None:
         link.symlink_to(store.relative_to(project.root))
 
 
-def track(project: Project) -> tuple[int, int]:
-    """Add the runs that MLflow lacks. Returns how many were added, and how many there are."""
+class Tracked(NamedTuple):
+    written: int
+    total: int
+    page: str  # the UI's table of these runs; by itself it opens on a view for language models
+
+
+def track(project: Project) -> Tracked:
+    """Add the runs that MLflow lacks."""
     entries = [entry for entry in collection.of_project(project) if entry.record]
     with _client(project) as client:
         experiment = _experiment(client)
@@ -114,13 +120,12 @@ def track(project: Project) -> tuple[int, int]:
             )
             if run.info.status == "RUNNING" and not theirs:
                 _discard(client, run)
-    return added, len(seen)
+    return Tracked(added, len(seen), f"#/experiments/{experiment}/runs?workflowType=machine_learning")
 
 
 def _experiment(client: Any) -> str:
     found = client.get_experiment_by_name(EXPERIMENT)
     if found is None:
-        # The tag makes the UI open on the table of runs.
         kind = {"mlflow.experimentKind": "custom_model_development"}
         return client.create_experiment(EXPERIMENT, tags=kind)
     if found.lifecycle_stage == "deleted":

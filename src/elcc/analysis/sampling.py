@@ -109,6 +109,8 @@ class Study:
                 interval = [score["value"] - margin, score["value"] + margin]
             score |= {"sampled_from": sample.population, "interval": interval}
             score["seed"] = self.options.seed
+        if sample.meanings and sample.meanings.names:
+            score["attributes"] = sample.meanings.names
         return score | {"records": len(sample)}
 
 

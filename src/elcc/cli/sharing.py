@@ -17,7 +17,7 @@ def track() -> None:
     from elcc import tracking
     from elcc.project import Project
 
-    added, total = tracking.track(Project())
+    added, total, _ = tracking.track(Project())
     print(f"MLflow has all {total} runs; {added} were added or updated.")
 
 
@@ -31,8 +31,8 @@ def ui(port: int = 5000) -> None:
 
     project = Project()
     os.environ.pop("MLFLOW_TRACKING_URI", None)
-    tracking.track(project)
-    typer.echo(f"Open http://127.0.0.1:{port} in a moment. Ctrl-C stops it.", err=True)
+    page = tracking.track(project).page
+    typer.echo(f"Open http://127.0.0.1:{port}/{page} in a moment. Ctrl-C stops it.", err=True)
     tracking.serve(project, port)
 
 

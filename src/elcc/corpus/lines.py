@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ def text(path: Path, separator: str | None) -> Corpus:
 
 
 def split(message: str, separator: str | None) -> list[str]:
+    message = unicodedata.normalize("NFC", message)
     if separator == CHARACTERS:
         return list("".join(message.split()))
     return [token.strip() for token in message.split(separator) if token.strip()]

@@ -6,6 +6,7 @@ Columns named `attr_...` are categorical attributes, `vector` is a list of float
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -69,13 +70,22 @@ def of(meanings: Any, attributes: Sequence[str] | None, sizes: Sequence[int] | N
 def _column(values: Any) -> pa.Array:
     """Text that spells numbers throughout becomes numbers, with either decimal mark."""
     column = pa.array(values, from_pandas=True)
-    if pa.types.is_string(column.type):
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         for kind in (int, float):
             try:
                 return pa.array([kind(cell.replace(",", ".")) for cell in values])
             except (ValueError, AttributeError, OverflowError):
                 continue
+        spellings: dict[str, str] = {}
+        labels = {v: spellings.setdefault(_label_key(v), v) for v in column.unique().drop_null().to_pylist()}
+        return pa.array([labels.get(value) for value in column.to_pylist()])
     return column
+
+
+def _label_key(label: str) -> str:
+    """`Red`, `red` and `red.` are one label. Codes such as `Aa` and `aa` stay apart."""
+    plain = unicodedata.normalize("NFKC", label).strip()
+    return plain.casefold().rstrip(".") if len(plain) > 2 and plain.strip(".") else plain
 
 
 def _are_sets(rows: Sequence) -> bool:
