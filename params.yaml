@@ -198,19 +198,17 @@ systems:
       length: 10
       lines: 250000
       test_candidates: 1024
-      components: 64
+      components: 48
       sender_embedding: 8
       sender_width: 32
-      receiver_width: 64
+      receiver_width: 48
       glance: true
-      updates: 5000
       batch: 32
       attempts: 2
       candidates: 512
-      sharpness: 15
+      sharpness: 12
       entropy_weight: 0.2
-      optimiser: muon
-      learning_rate: 0.01
+      learning_rate: 0.012
       weight_decay: 0.04
       warm_up: 0.02
       cool_down: 0.7
@@ -237,7 +235,7 @@ systems:
       receiver_embedding: 16
       receiver_width: 64
       glance: true
-      updates: 2500
+      updates: 2200
       batch: 32
       candidates: 256
       sharpness: 0.5
@@ -344,11 +342,12 @@ image_variants:
      vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
      paper: {encoding: 512, batch: 16, updates: 6300}}
 
-  ec-at-scale/photos-1x1: {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1}
-  ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10}
-  ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5}
-  ec-at-scale/photos-10x1: {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1}
-  ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10}
+  ec-at-scale/photos-1x1: {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1, updates: 25000,
+                           components: 64, receiver_width: 64, learning_rate: 0.006}
+  ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10, updates: 4000}
+  ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5, updates: 6500}
+  ec-at-scale/photos-10x1: {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1, updates: 6500}
+  ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, updates: 8000}
 
   corpus-transfer-yao-et-al/photos: {images: photos, corresponds_to: cc}
   corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64}

@@ -71,7 +71,9 @@ def peers() -> None:
 
             def ours(name: str = name, said=messages, meant=meanings) -> float:
                 options = elcc.Options(shuffles=0, harris_mode="reference", harris_threshold=0.3)
-                corpus = elcc.Corpus.from_lines(said, None if name in ("line_entropy", "harris") else meant)
+                corpus = elcc.Corpus.from_lines(
+                    said, None if name in ("line_entropy", "harris") else meant
+                )
                 return suite.extended(corpus, name, options)[name]["value"]
 
             seconds, value = best_seconds(ours, 9 if lines == 1_000 or name != "topsim" else 2)

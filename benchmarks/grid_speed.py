@@ -52,4 +52,6 @@ def minigrid() -> float:
 
 if __name__ == "__main__":
     rates = ours(), minigrid()
-    tables.show([{"elcc": round(rates[0]), "minigrid": round(rates[1]), "ratio": rates[0] / rates[1]}])
+    tables.show(
+        [{"elcc": round(rates[0]), "minigrid": round(rates[1]), "ratio": rates[0] / rates[1]}]
+    )

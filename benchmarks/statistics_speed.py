@@ -39,7 +39,11 @@ def write(path: str, kind: str, lines: str) -> None:
     with Path(path).open("wb") as file:
         for first in range(0, int(lines), 500_000):
             count = min(500_000, int(lines) - first)
-            rows = stock[zipf(len(stock), 0.8, count)] if kind == "repeated" else messages(count, 900, 14)
+            rows = (
+                stock[zipf(len(stock), 0.8, count)]
+                if kind == "repeated"
+                else messages(count, 900, 14)
+            )
             file.write(msgspec.json.Encoder().encode_lines(rows.tolist()))
 
 

@@ -39,7 +39,9 @@ def main() -> None:
                 spent = cost([*train, "--seed", seed])
                 scores = json.loads(Path(folder, "run.json").read_text())["metrics"]["system"]
                 cells = name, seed, round(spent.cpu_seconds, 1), round(spent.megabytes)
-                sys.stdout.write(",".join(map(str, [*cells, *(scores.get(k, "") for k in SCORES)])) + "\n")
+                sys.stdout.write(
+                    ",".join(map(str, [*cells, *(scores.get(k, "") for k in SCORES)])) + "\n"
+                )
                 sys.stdout.flush()
 
     print("variant,seed,cpu_seconds,megabytes", *SCORES, sep=",", flush=True)

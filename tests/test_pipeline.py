@@ -70,7 +70,9 @@ def test_an_experiment_and_the_ui(urns):
     with servers.program(bare, port, cwd=urns.root, env=env) as url:
         [run] = urns.mlflow_runs(url)
         with servers.browser_page() as page:
-            page.goto(f"{url}/#/experiments/{run.info.experiment_id}/runs?workflowType=machine_learning")
+            page.goto(
+                f"{url}/#/experiments/{run.info.experiment_id}/runs?workflowType=machine_learning"
+            )
             page.get_by_text("urns/4-states").first.wait_for(timeout=60_000)
 
         # The same server stands in for a team's.

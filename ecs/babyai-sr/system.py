@@ -64,7 +64,7 @@ class Game(System):
         first = play.new_table(settings, grid.layouts(settings.level, keys[0], PIECE))
         table, (worlds, spoken, tokens, actions) = jax.lax.scan(stretch, first, keys[1:])
         states = jax.vmap(_describe)(worlds)
-        states = {name: column.T for name, column in states.items()}
+        states = {name: jnp.moveaxis(column, -1, 0) for name, column in states.items()}
         return table, spoken.T, tokens.swapaxes(0, 1), jax.lax.collapse(actions, 0, 2).T, states
 
     def evaluate(self, agents: Agents, key: Array, world: None, greedy: bool) -> dict[str, float]:

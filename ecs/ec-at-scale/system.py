@@ -102,33 +102,26 @@ class Game(CandidateGame):
             )
             return loss, {"loss": losses.mean(), "success": found(scores).mean()}
 
-        def play(inputs: tuple[Array, Array, Array]) -> tuple[tuple, Curves]:
-            agents = learner.agents
-            pair = _members(agents.senders, inputs[0]), _members(agents.receivers, inputs[1])
-            return jax.grad(objective, has_aux=True)(pair, inputs[2])
-
         # Everyone plays in every round, with a partner drawn at random.
         speakers = jnp.arange(pairs) % settings.senders
         listeners = noise.permutation(keys[1], (pairs,)) % settings.receivers
-        # A CPU is fastest on one pair at a time, and a GPU on all at once.
-        at_once = None if jax.default_backend() == "cpu" else pairs
-        gradients, curves = jax.lax.map(play, (speakers, listeners, keys[2:]), batch_size=at_once)
+        senders, receivers = learner.agents.senders, learner.agents.receivers
+        players = _members(senders, speakers), _members(receivers, listeners)
+        gradients, curves = jax.vmap(jax.grad(objective, has_aux=True))(players, keys[2:])
         rate = scheduled_rate(settings, progress)
 
-        def improved(population: eqx.Module, side: int, players: Array, count: int) -> Learner:
-            shares = jax.nn.one_hot(players, count) * count / pairs
+        def improved(population: eqx.Module, side: int, numbers: Array, count: int) -> Learner:
+            """Each agent follows the mean gradient of its own games."""
+            shares = jax.nn.one_hot(numbers, count) * count / pairs
             own = jax.tree.map(lambda g: jnp.tensordot(shares, g, (0, 0)), gradients[side])
-            return jax.lax.map(
-                lambda one: one[0].improved(one[1], settings, rate),
-                (Learner(population, learner.moments[side]), own),
-                batch_size=at_once,
-            )
+            each = Learner(population, learner.moments[side])
+            return jax.vmap(lambda one, gradient: one.improved(gradient, settings, rate))(each, own)
 
-        senders = improved(learner.agents.senders, 0, speakers, settings.senders)
-        receivers = improved(learner.agents.receivers, 1, listeners, settings.receivers)
-        agents = Agents(senders.agents, receivers.agents)
+        speaking = improved(senders, 0, speakers, settings.senders)
+        listening = improved(receivers, 1, listeners, settings.receivers)
+        agents = Agents(speaking.agents, listening.agents)
         curves = jax.tree.map(jnp.mean, curves)
-        return Learner(agents, (senders.moments, receivers.moments)), None, curves
+        return Learner(agents, (speaking.moments, listening.moments)), None, curves
 
     @eqx.filter_jit
     def play(

@@ -76,6 +76,7 @@ def staged(folder: Path) -> Iterator[Path]:
             yield staging
         except BaseException:
             shutil.rmtree(staging, ignore_errors=True)
+            (folder / ".lock").unlink(missing_ok=True)
             raise
         for name in (records.METADATA, *reversed(RUN_FILES)):
             (folder / name).unlink(missing_ok=True)

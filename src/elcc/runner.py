@@ -142,7 +142,8 @@ def _speak(
 
     from elcc.corpus.writer import write_corpus
 
-    agents = jax.device_put(agents)
+    # As arrays, the traced settings compile nothing anew.
+    game, agents = jax.device_put((game, agents))
     scores = game.evaluate(agents, keys.evaluation, world, greedy)
     written = write_corpus(staging, game.corpus(agents, keys.corpus, world, lines, greedy))
     return {

@@ -120,7 +120,9 @@ def track(project: Project) -> Tracked:
             )
             if run.info.status == "RUNNING" and not theirs:
                 _discard(client, run)
-    return Tracked(added, len(seen), f"#/experiments/{experiment}/runs?workflowType=machine_learning")
+    return Tracked(
+        added, len(seen), f"#/experiments/{experiment}/runs?workflowType=machine_learning"
+    )
 
 
 def _experiment(client: Any) -> str:

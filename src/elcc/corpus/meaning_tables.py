@@ -77,7 +77,10 @@ def _column(values: Any) -> pa.Array:
             except (ValueError, AttributeError, OverflowError):
                 continue
         spellings: dict[str, str] = {}
-        labels = {v: spellings.setdefault(_label_key(v), v) for v in column.unique().drop_null().to_pylist()}
+        labels = {
+            v: spellings.setdefault(_label_key(v), v)
+            for v in column.unique().drop_null().to_pylist()
+        }
         return pa.array([labels.get(value) for value in column.to_pylist()])
     return column
 
