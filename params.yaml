@@ -302,7 +302,7 @@ variants:
   babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, updates: 300}
   babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2, updates: 300}
   babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4, updates: 350}
-  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32, updates: 700}
+  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32, updates: 550}
   babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, updates: 450}
   babyai-sr/GoToObjUnlocked-msg_16: {level: GoToObjUnlocked, length: 16, vocabulary: 16, updates: 400, sender_entropy_weight: 0.001}
   babyai-sr/GoToObjUnlocked-msg_32: {level: GoToObjUnlocked, length: 32, vocabulary: 32, updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}
@@ -344,7 +344,7 @@ image_variants:
 
   ec-at-scale/photos-1x1: {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1, updates: 25000,
                            components: 64, receiver_width: 64, learning_rate: 0.006}
-  ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10, updates: 4000}
+  ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10, updates: 2500}
   ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5, updates: 6500}
   ec-at-scale/photos-10x1: {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1, updates: 6500}
   ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, updates: 8000}

@@ -52,16 +52,16 @@ def duckdb(path: str) -> None:
 
     duckdb.sql("set enable_progress_bar = false")
     duckdb.execute(
-        """create table corpus as select json::int[] as line
-        from read_json(?, format = 'newline_delimited', records = false, columns = {json: 'int[]'})""",
+        """create table corpus as select json as line from read_json(
+        ?, format = 'newline_delimited', records = false, columns = {json: 'int[]'})""",
         [path],
     )
-    entropy = "select log2(sum(n)) - sum(n * log2(n)) / sum(n) from (select count(*) n from ({}) group by {})"
-    pairs = "select unnest(line[:-2]) a, unnest(line[2:]) b from corpus"
+    entropy = """select log2(sum(n)) - sum(n * log2(n)) / sum(n)
+        from (select count(*) n from (select {} from corpus) group by {})"""
     query = f"""select sum(len(line)), stddev_pop(len(line)), count(distinct line),
-        ({entropy.format("select unnest(line) a from corpus", "a")}), ({entropy.format(pairs, "a, b")})
-        from corpus"""
-    print(json.dumps(duckdb.sql(query).fetchone()))
+        ({entropy.format("unnest(line) a", "a")}),
+        ({entropy.format("unnest(line[:-2]) a, unnest(line[2:]) b", "a, b")}) from corpus"""
+    print(json.dumps(duckdb.sql(query).fetchall()[0]))
 
 
 def polars(path: str) -> None:

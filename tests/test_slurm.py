@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -43,7 +44,7 @@ def test_a_requeued_job_resumes_and_a_cancelled_one_is_named(lewis, inside):
     lewis.run(*inside, "scontrol", "requeue", first)
     error = build.communicate(timeout=300)[1]
 
-    assert f"lewis/8-states failed: Slurm job {second} was cancelled" in error
+    assert re.search("lewis/8-states failed: .* was cancelled", error)
     assert "lewis/4-states: done\nWarning: Resuming" in error
     assert [run.info.run_name for run in lewis.mlflow_runs()] == ["lewis/4-states"]
     del lewis.env["PAUSE"]

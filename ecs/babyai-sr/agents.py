@@ -10,8 +10,8 @@ from elcc.engine.layers import GRU, MLP, Dense, one_hot_blocks
 from . import grid, views
 from .settings import Settings
 
-TURNS = 4  # the sender counts its first turns, and the receiver the steps since a message
-PHASES = 8
+TURNS = 4  # that the sender counts
+PHASES = 8  # steps since the last message that the receiver counts
 
 
 class Sender(eqx.Module):

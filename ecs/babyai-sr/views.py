@@ -33,7 +33,7 @@ def sender_view(level: Level, world: World) -> Array:
     # Offsets from the centre are doubled, so that they are whole numbers in an 8x8 grid too.
     right, ahead = grid.turned(world.heading, 2 * world.x - last, 2 * world.y - last)
     place = [(right + last) // 2, (ahead + last) // 2]
-    # Two of the four rooms are sealed, so their place in the picture gives the heading away.
+    # Only one wall has a door, so its place in the turned picture gives the heading away.
     side = world.heading * (level != "GoToObj")
     offsets = grid.turned(world.heading, world.thing_x - world.x, world.thing_y - world.y)
     # The receiver hides the door when it stands in it, but the gap in the wall shows.

@@ -134,7 +134,7 @@ class Game(CandidateGame):
             lambda one: (found(one(message.symbols, images)), found(one(scrambled, images))),
             agents.receivers,
         )
-        return message.tokens.T, *wins
+        return message.tokens.T, wins[0], wins[1]
 
     def evaluate(
         self, agents: Agents, key: Array, world: Features, greedy: bool

@@ -33,7 +33,7 @@ def failure(task: Task, status: int) -> str | None:
         return None
     lines = task.log.read_text(errors="replace").strip().splitlines() if task.log.exists() else []
     if status > 128 or status < 0 or not lines:
-        return f"it was killed or crashed (status {status})"
+        return f"it was cancelled or killed, or it crashed (status {status})"
     return lines[-1].removeprefix("Error: ")
 
 

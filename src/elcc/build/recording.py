@@ -45,9 +45,13 @@ def current_stages(project: Project, names: list[str]) -> list[str]:
 
 def record(project: Project, names: list[str]) -> None:
     runner.resolve(project)
-    everything = current_stages(project, list(project.variants))
-    stages = [s for s in everything if s.startswith("embed") or s.partition("@")[2] in names]
-    whole = sum(stage.startswith("analyze") for stage in everything) == len(project.variants)
-    _dvc(project, "commit", "--force", "--quiet", "resolve", *(everything if whole else stages))
-    if whole:
-        _dvc(project, "repro", "--single-item", "--quiet", *FINAL_STAGES)
+    current = current_stages(project, list(project.variants))
+    if sum(stage.startswith("analyze") for stage in current) < len(project.variants):
+        asked = [s for s in current if s.startswith("embed") or s.partition("@")[2] in names]
+        _dvc(project, "commit", "--force", "--quiet", "resolve", *asked)
+        return
+    # DVC spends most of a second on each target, so whole groups are named where possible.
+    groups = dict.fromkeys(s if s.startswith("embed") else s.partition("@")[0] for s in current)
+    _dvc(project, "commit", "--force", "--quiet", "resolve", *groups)
+    _dvc(project, "repro", "--single-item", "--quiet", *FINAL_STAGES)
+    _dvc(project, "commit", "--force", "--quiet", "track")

@@ -11,6 +11,7 @@ import numpy as np
 
 from elcc import records
 
+ROW_GROUP = 2**16
 Columns = Mapping[str, Any]  # arrays with one entry per row; an entry may itself be an array
 
 
@@ -53,25 +54,51 @@ class Lines:
         )
 
 
+class _Table:
+    """A Parquet file that gathers small pieces into row groups of a sensible size."""
+
+    def __init__(self, path: Path):
+        self.path, self.rows = path, 0
+        self.waiting: list[Any] = []
+        self.writer: Any = None
+
+    def add(self, columns: Columns) -> None:
+        self.waiting.append(as_table(columns))
+        self.rows += len(self.waiting[-1])
+        if self.rows >= ROW_GROUP or len(self.waiting) >= 1000:
+            self.flush()
+
+    def flush(self) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        if self.waiting:
+            table, self.waiting, self.rows = pa.concat_tables(self.waiting), [], 0
+            self.writer = self.writer or pq.ParquetWriter(
+                self.path, table.schema, compression="zstd"
+            )
+            if len(table):
+                self.writer.write_table(table)
+
+    def close(self) -> None:
+        self.flush()
+        if self.writer:
+            self.writer.close()
+
+
 def write_corpus(folder: Path, pieces: Iterable[Lines]) -> int:
     """Write the corpus, meanings and utterances files, and count the lines."""
-    import pyarrow.parquet as pq
-
-    written, writers = 0, {}
-    with contextlib.ExitStack() as stack:
-        text = stack.enter_context((folder / records.CORPUS).open("wb"))
+    written = 0
+    with (
+        (folder / records.CORPUS).open("wb") as text,
+        contextlib.closing(_Table(folder / records.MEANINGS)) as meanings,
+        contextlib.closing(_Table(folder / records.UTTERANCES)) as utterances,
+    ):
         for piece in pieces:
             text.write(msgspec.json.Encoder().encode_lines(piece.tokens))
-            utterances = dict(piece.utterances or no_utterances())
-            utterances["line"] = utterances["line"] + written
-            tables = {records.MEANINGS: piece.meanings, records.UTTERANCES: utterances}
-            for name, columns in tables.items():
-                table = as_table(columns)
-                if name not in writers:
-                    writer = pq.ParquetWriter(folder / name, table.schema, compression="zstd")
-                    writers[name] = stack.enter_context(writer)
-                if len(table):
-                    writers[name].write_table(table)
+            meanings.add(piece.meanings)
+            spoken = dict(piece.utterances or no_utterances())
+            utterances.add(spoken | {"line": spoken["line"] + written})
             written += len(piece.tokens)
     return written
 
