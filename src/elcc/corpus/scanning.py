@@ -19,6 +19,7 @@ from elcc.errors import ElccError
 
 BLOCK_BYTES = 2**23
 MAX_LINE_BYTES = 2**24
+PROBED = 4096  # records; if none of so many repeats, looking for repeats is not worth it
 BOM = b"\xef\xbb\xbf"
 # Longer or signed ids take the general path.
 INTEGER, SPACE = r"(?:0|[1-9][0-9]{0,15})", r"[ \t\r\n]*"
@@ -68,7 +69,13 @@ def plain_integers(text: bytes, pattern: str, end: bytes = b"\n") -> Block | Non
     """
     content = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(content[:-1] == ord(end)) + 1
-    records, index = ragged.distinct([Ragged(content, np.concatenate([[0], ends, [len(text)]]))])
+    records = Ragged(content, np.concatenate([[0], ends, [len(text)]]))
+    index, first = (
+        np.arange(len(records), dtype=np.int32),
+        Ragged(content, records.offsets[:PROBED]),
+    )
+    if len(ragged.distinct([first])[0]) < len(first):
+        records, index = ragged.distinct([records])
     strings = records.as_bytes()
     fits = _matches(strings, pattern)
     if not fits.all():
