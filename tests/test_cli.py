@@ -54,3 +54,12 @@ def test_analysing_imports_no_heavy_library(study):
         "print({'jax', 'mlflow', 'dvc', 'pandas', 'scipy'} & set(sys.modules))"
     )
     assert study.run(sys.executable, "-c", script) == "set()\n"
+
+
+def test_a_file_named_like_a_runs_is_analysed_alone(study):
+    study.write("corpus.jsonl", "[1]\n[2]\n")
+    study.write("metadata.json", '{"format": "mine", "channel": "radio"}')
+    study.write("below/corpus.jsonl", "[3]\n")
+    result = json.loads(study.elcc("analyze", "corpus.jsonl", "--json"))
+    assert result["metrics"]["analysis"]["Line Count"] == 2
+    assert "does not exist" in study.elcc("analyze", "nowhere/one.jsonl", fails=True)

@@ -76,9 +76,10 @@ class Entry:
         return self.path.is_file() or (self.path / records.CORPUS).is_file()
 
     def read(self, **reading_options: Any) -> Corpus:
-        if self.path.is_file() and reading_options.get("meanings") is None:
-            stem = self.path.name.removesuffix(".gz").rpartition(".")[0]
-            siblings = sorted(self.path.parent.iterdir())
+        file = self.path / records.CORPUS if self.path.is_dir() else self.path
+        if reading_options.get("meanings") is None:
+            stem = file.name.removesuffix(".gz").rpartition(".")[0]
+            siblings = sorted(file.parent.iterdir())
             beside = (p for p in siblings if p.name.startswith(f"{stem}{MEANINGS_MARK}."))
             reading_options["meanings"] = next(beside, None)
         return reading.read(self.path, **reading_options)
@@ -122,8 +123,9 @@ class Entry:
 
 def under(path: Path) -> list[Entry]:
     """The corpora at or below a path: runs, and files with the ending of a known format."""
-    if path.name in (records.CORPUS, records.RUN, records.METADATA):
-        path = path.parent
+    if path.name in (records.CORPUS, records.RUN, records.METADATA) and path.is_file():
+        entry = Entry(path.parent, ".")
+        return [_named(entry, path.parent if entry.system else path)]
     if not path.is_dir():
         if not path.exists():
             raise ElccError(records.missing(path))
@@ -182,7 +184,8 @@ def locate(name: str) -> Entry:
 
 def find(path: Path) -> list[Entry]:
     """What a path holds; or, if nothing is there and it looks like one, the corpus of that name."""
-    if len(path.parts) in (2, 3) and not Path(path.parts[0]).exists():
+    like_a_file = path.suffix.lower() in (*CORPUS_SUFFIXES, ".gz")
+    if len(path.parts) in (2, 3) and not like_a_file and not Path(path.parts[0]).exists():
         return [locate(path.as_posix())]
     return under(path)
 

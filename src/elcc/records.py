@@ -39,6 +39,10 @@ def read_record(folder: Path, names: tuple[str, ...] = (RUN, METADATA)) -> dict[
         raise ElccError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(record, dict):
         raise ElccError(f"{path} does not hold a JSON object.")
+    if path.name in (RUN, METADATA) and not isinstance(record.get("metrics"), dict):
+        if "fingerprint" in record:
+            raise ElccError(f"{path} has lost its metrics.")
+        return None  # a file of the user's that happens to have this name
     if record.get("format", FORMAT) != FORMAT:
         raise ElccError(
             f"{path} is in format {record['format']}, and this elcc reads format {FORMAT}. "

@@ -21,6 +21,7 @@ from elcc.project import Project, digest
 EXPERIMENT = "elcc"
 KEY, CONTENT = "elcc.key", "elcc.content"  # tags: which run this is, and a hash of its results
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
+SENDING_SECONDS = 120
 
 
 def local_store(project: Project) -> Path:
@@ -113,12 +114,7 @@ def track(project: Project) -> Tracked:
                 seen.add(key)
                 added += _sync(client, experiment, project, entry, key, known.get(key, []))
         for run in (run for key in known.keys() - seen for run in known[key]):
-            # On a shared server, a recent one may be a colleague's, in the middle of being sent.
-            theirs = (
-                "MLFLOW_TRACKING_URI" in os.environ
-                and time.time() < run.info.start_time / 1e3 + 600
-            )
-            if run.info.status == "RUNNING" and not theirs:
+            if run.info.status == "RUNNING" and not _may_be_in_progress(run):
                 _discard(client, run)
     return Tracked(
         added, len(seen), f"#/experiments/{experiment}/runs?workflowType=machine_learning"
@@ -133,6 +129,12 @@ def _experiment(client: Any) -> str:
     if found.lifecycle_stage == "deleted":
         client.restore_experiment(found.experiment_id)
     return found.experiment_id
+
+
+def _may_be_in_progress(run: Any) -> bool:
+    """The local store is locked, but a colleague may be sending a run to a server right now."""
+    recent = time.time() < run.info.start_time / 1000 + SENDING_SECONDS
+    return recent and bool(os.environ.get("MLFLOW_TRACKING_URI"))
 
 
 def _discard(client: Any, run: Any) -> None:
@@ -163,8 +165,11 @@ def _sync(
         params = [Param(_key(n), str(v)) for n, v in entry.record.get("params", {}).items()]
         client.log_batch(run.info.run_id, metrics, params, _run_tags(tags | {CONTENT: content}))
         client.set_terminated(run.info.run_id)
+    # On a shared server, another corpus of the same settings is a colleague's, and stays.
+    shared = bool(os.environ.get("MLFLOW_TRACKING_URI"))
     for run in runs:
-        if run is not kept:
+        spare = run in same or not shared if run in finished else not _may_be_in_progress(run)
+        if run is not kept and spare:
             _discard(client, run)
     return changed
 

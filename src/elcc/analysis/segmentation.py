@@ -17,6 +17,7 @@ def cuts(corpus: Corpus, options: Options) -> tuple[np.ndarray, list[float]]:
     types, reference = corpus.types, options.harris_mode == "reference"
     weights = types.spread(corpus.counts.astype(float))
     found = np.zeros(len(types.values), bool)
+    inside = _inside(types)
     before = np.full(len(types.values), np.nan)  # by start: the entropy one token earlier
     means: list[float] = []
     levels = counting.ngrams(types, options.harris_context + 1)
@@ -34,12 +35,17 @@ def cuts(corpus: Corpus, options: Options) -> tuple[np.ndarray, list[float]]:
         means.append(float(np.average(entropy, weights=totals if reference else followed)))
         here = entropy[context.ids]
         rose = here - before[context.starts] > options.harris_threshold + 1e-12
-        found[context.starts[rose] + len(means) - 1] = True
+        places = context.starts[rose] + len(means) - 1
+        # The reference tries a line's end too, but only after its last two tokens.
+        found[places if reference and len(means) == 2 else places[inside[places]]] = True
         before[context.starts] = here
         context, totals = longer, counts
-    if not reference:
-        found[types.offsets[1:][types.lengths > 0] - 1] = False
     return found, means
+
+
+def _inside(types: Ragged) -> np.ndarray:
+    """Whether another token follows each token in its row."""
+    return types.positions() < types.spread(types.lengths - 1)
 
 
 def _segments(types: Ragged, found: np.ndarray) -> tuple[Ragged, Ragged]:
@@ -51,8 +57,7 @@ def _segments(types: Ragged, found: np.ndarray) -> tuple[Ragged, Ragged]:
 
 def _random_cuts(types: Ragged, found: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """As many cuts in each row, at random places inside it."""
-    last = types.positions() == types.spread(types.lengths) - 1
-    order = np.argsort(types.rows() + np.where(last, 0.99, 0.9 * rng.random(len(found))))
+    order = np.argsort(types.rows() + np.where(_inside(types), 0.9 * rng.random(len(found)), 0.99))
     return found[order]
 
 
