@@ -46,6 +46,11 @@ def test_one_bad_file_does_not_hide_the_others(study):
 def test_the_table_never_replaces_an_input(study):
     arguments = "mine/one.jsonl", "--meanings", "mine/one.meanings.csv"
     assert "overwrite" in study.elcc("analyze", *arguments, "--out", arguments[2], fails=True)
+    study.write("mine/three.csv", "message\n1 2\n")
+    assert "overwrite" in study.elcc("analyze", "mine", "--out", "mine/three.csv", fails=True)
+    for _ in range(2):
+        study.elcc("analyze", "mine", "--out", "mine/table.csv")
+    assert len(pd.read_csv(study / "mine/table.csv")) == 3
 
 
 def test_analysing_imports_no_heavy_library(study):

@@ -75,7 +75,10 @@ def test_real_data_brings_the_published_variants_under_their_names(sandbox):
     with pytest.raises(ElccError, match="named after its data"):
         datasets.register(Project(sandbox.root), "cub", "my birds: all")
         Project(sandbox.root).job("ec-at-scale/photos-1x1", {"images": "cub"})
-    for name in ("cc", "coco_2014", "imagenet"):
+    sandbox.replace("params.yaml", "\nimages:\n", "\nimages:\n  cc: {path: shards}\n")
+    assert "elcc add-images cc" in sandbox.elcc("validate", fails=True)
+    sandbox.elcc("add-images", "cc")
+    for name in ("coco_2014", "imagenet"):
         datasets.register(Project(sandbox.root), name, name)
     project = Project(sandbox.root)
     assert set(collection.published_statistics()) <= set(project.variants)

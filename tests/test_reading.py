@@ -73,13 +73,14 @@ def test_meanings_from_every_kind_of_file(sandbox):
     one_hot = np.eye(2)[M]
     pd.DataFrame(M, columns=["a", "b"]).to_parquet(sandbox / "m.parquet")
     pd.DataFrame(M, columns=["a", "b"]).to_csv(sandbox / "indexed.csv")
+    pd.DataFrame(M).to_csv(sandbox / "numbered.csv", index=False)
     np.save(sandbox / "m.npy", M)
     np.save(sandbox / "cube.npy", one_hot)
     sandbox.write("m.csv", "Items\na;b\n0;0\n0;1\n1;0\n1;1\n")
     sandbox.write("bare.csv", "0,0\n0,1\n1,0\n1,1\n")
     sandbox.write("m.jsonl", "\n".join(map(json.dumps, M)))
-    for name in ("m.parquet", "indexed.csv", "m.npy", "cube.npy", "m.csv", "bare.csv", "m.jsonl"):
-        assert scores(elcc.read(corpus, meanings=sandbox / name)) == pytest.approx([1, 1]), name
+    for path in set(sandbox.root.iterdir()) - {corpus}:
+        assert scores(elcc.read(corpus, meanings=path)) == pytest.approx([1, 1]), path.name
     sized = elcc.read(corpus, meanings=one_hot.reshape(4, 4), attribute_sizes=[2, 2])
     assert scores(sized) == pytest.approx([1, 1])
     with pytest.raises(elcc.ElccError, match="3 meanings for 4 messages"):

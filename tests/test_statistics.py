@@ -99,7 +99,7 @@ def test_eos_flags(second, flags):
 
 
 def test_an_undefined_statistic_has_a_reason():
-    metrics = elcc.analyze(elcc.Corpus.from_lines([[7], [7]]))["metrics"]
+    metrics = elcc.analyze([[7], [7]])["metrics"]
     assert metrics["analysis"]["1-gram Entropy"] == 0
     assert metrics["undefined"]["1-gram Normalized Entropy"] == "only one token is used"
     assert metrics["undefined"]["2-gram Entropy"] == "no line has two tokens"

@@ -3,6 +3,8 @@
 import csv
 import dataclasses
 import functools
+import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 CORPUS_SUFFIXES = {".jsonl", ".json", ".txt", ".csv", ".tsv", ".npy", ".pt", ".pth"}
 MEANINGS_MARK = ".meanings"  # talk.jsonl has its meanings in talk.meanings.csv
-REPORT_MARK = ".elcc-report"  # a file in the folder of a report, whose table is no corpus
+_OWN_TABLE = re.compile(rb'corpus,system,variant,origin|\[\s*{\s*"corpus": ')
 _NOT_CORPORA = {"croissant.json", "system.json", "readme.txt", "license.txt", "licenses.txt"}
 PUBLISHED_SUCCESS = {"acc": 100, "ensemble_acc": 1, "success_rate": 1, "win_vil_mean": 1}
 
@@ -140,13 +142,19 @@ def under(path: Path) -> list[Entry]:
         and inside.isdisjoint(file.resolve().parents)
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and MEANINGS_MARK not in file.name
-        and not any((above / REPORT_MARK).exists() for above in file.parents)
         and file.name.lower() not in _NOT_CORPORA
+        and not _is_own_table(file)
     ]
     if not runs and not loose:
         raise ElccError(f"{path} holds no corpora.")
     entries = [Entry(found, found.relative_to(path).as_posix()) for found in (*runs, *loose)]
     return [_named(entry, path) for entry in entries]
+
+
+def _is_own_table(path: Path) -> bool:
+    """Whether `elcc analyze` or `elcc report` wrote it."""
+    with path.open("rb") as file:
+        return bool(_OWN_TABLE.match(file.read(100)))
 
 
 def _named(entry: Entry, base: Path) -> Entry:
@@ -221,8 +229,7 @@ def published_statistics() -> dict[str, dict[str, Any]]:
     with (Path(__file__).parent / "published-metrics.csv").open(newline="") as file:
         return {
             f"{row.pop('system')}/{row.pop('variant')}": {
-                key: cell == "True" if key.startswith("EoS") else float(cell)
-                for key, cell in row.items()
+                key: json.loads(cell.lower()) for key, cell in row.items()
             }
             for row in csv.DictReader(file)
         }

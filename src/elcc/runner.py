@@ -18,6 +18,7 @@ import msgspec
 
 from elcc import device, files, outputs, progress, records, schemas
 from elcc.errors import ElccError
+from elcc.images import datasets
 from elcc.project import Job, Project, digest
 
 if TYPE_CHECKING:
@@ -226,6 +227,7 @@ def sample(
 
 def resolve(project: Project) -> None:
     """Write each variant's job and each source's settings, for DVC's stages to depend on."""
+    datasets.check_listed(project)
     wanted = {f"{name}.json": dataclasses.asdict(project.job(name)) for name in project.variants}
     wanted |= {f"_images/{name}.json": project.source(name) for name in project.params.images}
     for path in project.configs.glob("*/*"):

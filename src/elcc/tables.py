@@ -25,7 +25,7 @@ def cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:,.0f}" if value.is_integer() and abs(value) > 9 else f"{value + 0:,.3f}"
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{round(value, 3) + 0:.3f}"
     if isinstance(value, int):
         return f"{value:,}"
     # Control characters in a name or a token would be obeyed by the terminal.

@@ -14,6 +14,7 @@ from elcc.analysis import published
 from elcc.corpus import reading
 from elcc.corpus.corpus import Corpus
 from elcc.errors import ElccError
+from elcc.images import datasets
 from elcc.project import Project
 from elcc.records import Channel
 
@@ -103,6 +104,8 @@ def _check_project(project: Project, findings: Findings) -> None:
                 _conforms(yaml_files.read(path), schemas.SystemMetadata, path)
                 if not any(variant.startswith(f"{name}/") for variant in project.variants):
                     raise ElccError(f"params.yaml lists no variant of {name}.")
+        with findings.checking():
+            datasets.check_listed(project)
         for name in project.variants:
             with findings.checking():
                 project.job(name, {"scale": "standard"})

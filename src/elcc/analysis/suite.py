@@ -2,13 +2,15 @@
 
 import dataclasses
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from elcc import records
 from elcc.analysis import published
 from elcc.analysis.options import Options
-from elcc.corpus.corpus import Corpus
+from elcc.corpus import reading
+from elcc.corpus.corpus import Corpus, Token
 from elcc.errors import unknown
 
 # Each analysis is the function of its name in this module of elcc.analysis.
@@ -66,7 +68,7 @@ def extended(
 
 
 def analyze(
-    corpus: Corpus,
+    corpus: Corpus | str | Path | Sequence[Sequence[Token]],
     metrics: str | Iterable[str] | None = None,
     options: Options | None = None,
     **conventions: Any,
@@ -75,6 +77,10 @@ def analyze(
 
     Keywords set the fields of `Options`, such as `message_distance="raw"`.
     """
+    if isinstance(corpus, str | Path):
+        corpus = reading.read(corpus)
+    elif not isinstance(corpus, Corpus):
+        corpus = Corpus.from_lines(corpus)
     options = options or Options()
     for name in conventions.keys() - vars(options).keys():
         raise unknown("option", name, vars(options))

@@ -77,9 +77,10 @@ def analyze(
     entries = [entry for path in paths for entry in collection.find(path)]
     if out:
         tables.check_ending(out)
-        if out.exists() and any(out.samefile(p) for p in (*paths, meanings) if p and p.exists()):
+        inputs = [*(entry.path for entry in entries), *([meanings] if meanings else [])]
+        read = out.resolve() in map(Path.resolve, inputs) or collection.MEANINGS_MARK in out.name
+        if out.exists() and read:
             raise ElccError(f"--out would overwrite the input {out}.")
-        entries = [entry for entry in entries if entry.path.resolve() != out.resolve()]
     reading = {
         **{"meanings": meanings, "eos": _token(eos), "start": _token(start), "format": format},
         **{"column": column, "separator": separator, "attribute_sizes": [*map(int, sizes)]},
@@ -103,12 +104,8 @@ def analyze(
         sys.stdout.write(tables.as_csv(rows))
     elif done and not out:
         if not single:
-            shown = [
-                name for name in tables.columns(rows) if any(row.get(name) != "" for row in rows)
-            ]
-            tables.show(
-                [{n: row.get(n) for n in shown if n not in ("system", "variant")} for row in rows]
-            )
+            in_name = "system", "variant"
+            tables.show([{n: value for n, value in r.items() if n not in in_name} for r in rows])
         for entry in done if single or lexicon else ():
             _describe(entry.name, entry.record["metrics"], None if lexicon else 12)
     if problems:

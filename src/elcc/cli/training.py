@@ -176,12 +176,15 @@ def fetch_images(
 @app.command()
 def add_images(
     name: Annotated[str, Argument(help="cc, coco_2014, cub or imagenet.")],
-    path: Annotated[Path, Argument(exists=True, help="A folder of images or shards, or a .npy.")],
+    path: Annotated[
+        Path | None, Argument(exists=True, help="A folder of images or shards, or a .npy matrix.")
+    ] = None,
 ) -> None:
     """Name your copy of one of the paper's datasets in params.yaml, with its variants."""
     from elcc.images import datasets
     from elcc.project import Project
 
-    project, path = Project(), path.resolve()
-    inside = path.is_relative_to(project.root)
-    print(datasets.register(project, name, str(path.relative_to(project.root) if inside else path)))
+    project, place = Project(), path and path.resolve()
+    if place and place.is_relative_to(project.root):
+        place = place.relative_to(project.root)
+    print(datasets.register(project, name, str(place) if place else None))

@@ -13,8 +13,12 @@ MESSAGE_COLUMNS = ("message", "messages", "msg", "utterance", "form", "tokens", 
 Columns = dict[str, list[str]]
 
 
-def columns(path: Path, headed: bool = True) -> Columns:
-    """The columns by name. Empty rows and columns, and titles above the header, are left out."""
+def columns(path: Path, meanings_for: int | None = None) -> Columns:
+    """The columns by name. Empty rows and columns, and titles above the header, are left out.
+
+    A file of numbers that holds the meanings for so many messages needs no header.
+    """
+    headed = meanings_for is None
     with scanning.open_bytes(path) as file:
         try:
             content = b"".join(scanning.texts(file)).decode()
@@ -32,12 +36,14 @@ def columns(path: Path, headed: bool = True) -> Columns:
         raise ElccError("There are no lines in it.")
     filled = [sum(map(bool, row)) for _, row in rows[:50]]
     named = (n for n, (_, row) in enumerate(rows[:50]) if _message_columns(row))
-    # A title fills one cell, and a header at least half as many as the rows below it.
+    # A title fills one cell, and a header more, unless there is only one column.
     wide = (n for n, count in enumerate(filled) if count > min(1, max(filled) - 1))
     first = next(named, None) if headed else None
     first = next(wide) if first is None else first
     header, body = rows[first][1], rows[first + 1 :]
-    if not headed and all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in header):
+    numeric = all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in header)
+    numbered = header == list(map(str, range(len(header)))) and len(body) == meanings_for  # pandas
+    if not headed and numeric and not numbered:
         header, body = [f"attr_{n}" for n in range(len(header))], rows[first:]
     names = [name for name in header if name]
     if len({name.lower() for name in names}) < len(names):

@@ -32,7 +32,7 @@ def parquet(path: Path) -> pa.Table:
         raise ElccError(f"{path} is not a whole Parquet file: {error}") from None
 
 
-def load(path: Path) -> Any:
+def load(path: Path, messages: int) -> Any:
     """A file's meanings, in a form that `of` takes."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".parquet", ".pq"):
@@ -42,7 +42,7 @@ def load(path: Path) -> Any:
     if suffix in (".jsonl", ".ndjson", ".json"):
         return lines.json_document(path) if suffix == ".json" else lines.json_values(path)
     if suffix in (".csv", ".tsv", ".txt"):
-        return delimited.columns(path, headed=False)
+        return delimited.columns(path, meanings_for=messages)
     raise ElccError("Meanings come from a .parquet, .csv, .tsv, .jsonl, .json or .npy file.")
 
 

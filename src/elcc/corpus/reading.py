@@ -59,7 +59,13 @@ def read(
     if source and not source.is_file():
         raise ElccError(f"{source} does not exist.")
     with _naming(source or path):
-        found = meaning_tables.load(source) if source else inner if meanings is None else meanings
+        found = (
+            meaning_tables.load(source, len(corpus))
+            if source
+            else inner
+            if meanings is None
+            else meanings
+        )
         return corpus.with_meanings(meaning_tables.of(found, attributes, attribute_sizes))
 
 

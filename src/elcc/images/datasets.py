@@ -59,33 +59,46 @@ def fetch(name: str, downloads: Path, url: str | None = None) -> Path:
     return folder / dataset.images
 
 
-def register(project: Project, name: str, path: str) -> str:
-    """Name a source in params.yaml, with the published variants that used it.
+def _published(project: Project) -> dict[str, dict[str, dict]]:
+    """By dataset, the published variants that used it, with the settings of their stand-ins."""
+    found: dict[str, dict[str, dict]] = {}
+    for variant, own in project.params.image_variants.items():
+        if name := own.get("corresponds_to"):
+            dataset = name.partition("-")[0]
+            settings = {key: value for key, value in own.items() if key != "corresponds_to"}
+            system = variant.partition("/")[0]
+            found.setdefault(dataset, {})[f"{system}/{name}"] = settings | {"images": dataset}
+    return found
 
-    Each copies the settings of the variant that `corresponds_to` it. Lines are inserted as
-    text, so that comments and layout stay as they are.
+
+def check_listed(project: Project) -> None:
+    """Stop if one of the paper's datasets is named, but no variant uses it."""
+    used = {own.get("images") for own in project.params.image_variants.values()}
+    for name in (project.params.images.keys() & _published(project).keys()) - used:
+        raise ElccError(
+            f"params.yaml names the images {name}, but no variant uses them. "
+            f"`elcc add-images {name}` lists the paper's variants there."
+        )
+
+
+def register(project: Project, name: str, path: str | None) -> str:
+    """Name a source in params.yaml, unless it is named, and list the paper's variants for it.
+
+    Lines are inserted as text, so that comments and layout stay as they are.
     """
     if project.home != project.root:
         raise ElccError("Run this in a clone of elcc, which has the params.yaml to add to.")
-    published = {
-        f"{variant.partition('/')[0]}/{own['corresponds_to']}": own
-        for variant, own in project.params.image_variants.items()
-        if "corresponds_to" in own
-    }
-    sources = {variant.partition("/")[2].partition("-")[0]: None for variant in published}
-    if name not in sources:
-        raise unknown("dataset", name, sources)
-    if name in project.params.images:
-        return f"params.yaml already names {name}, at {project.params.images[name].path}."
-    added = {
-        variant: {key: value for key, value in own.items() if key != "corresponds_to"}
-        | {"images": name}
-        for variant, own in published.items()
-        if f"{variant}-".partition("/")[2].startswith(f"{name}-")
-        and variant not in project.variants
-    }
+    published, named = _published(project), project.params.images.get(name)
+    if name not in published:
+        raise unknown("dataset", name, published)
+    if named is None and path is None:
+        raise ElccError(f"Give the path of {name}, which params.yaml does not name yet.")
+    if named and path not in (None, named.path):
+        raise ElccError(f"params.yaml already names {name}, at {named.path}. Edit that line.")
+    source = {} if named else {name: {"path": path}}
+    added = {key: own for key, own in published[name].items() if key not in project.variants}
     text = (project.home / "params.yaml").read_text()
-    for section, entries in (("images", {name: {"path": path}}), ("image_variants", added)):
+    for section, entries in (("images", source), ("image_variants", added)):
         heading = re.search(rf"^{section}:[ \t]*(#.*)?\n(?:\s*#.*\n)*( +)", text, re.MULTILINE)
         if heading is None:
             raise ElccError(f"params.yaml has no indented block `{section}:` to add to.")
@@ -95,4 +108,6 @@ def register(project: Project, name: str, path: str) -> str:
         )
         text = text[: heading.start(2)] + lines + text[heading.start(2) :]
     files.write(project.home / "params.yaml", text)
-    return f"params.yaml now names {name}. `elcc build '{name}*'` builds:\n  " + "\n  ".join(added)
+    return f"params.yaml now names {name}. `elcc build '{name}*'` builds:\n  " + "\n  ".join(
+        published[name]
+    )

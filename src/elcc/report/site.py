@@ -6,11 +6,13 @@ import shutil
 from pathlib import Path
 
 from elcc import files, outputs, summary, tables
-from elcc.collection import REPORT_MARK, Entry
+from elcc.collection import Entry
 from elcc.errors import ElccError, require
 from elcc.project import Project, digest
 from elcc.report import corpus_page, fidelity
 from elcc.report.templating import render
+
+MARK = ".elcc-report"
 
 
 def write(project: Project, entries: list[Entry], out: Path, eos: str | None = None) -> Path:
@@ -18,7 +20,7 @@ def write(project: Project, entries: list[Entry], out: Path, eos: str | None = N
     require("plotly", "report")
     if not entries:
         raise ElccError("There is no corpus to report on. Run `elcc build`, or name a folder.")
-    with outputs.replacing_folder(out, REPORT_MARK) as root:
+    with outputs.replacing_folder(out, MARK) as root:
         shutil.copytree(Path(__file__).parent / "static", root, dirs_exist_ok=True)
         library = importlib.resources.files("plotly") / "package_data" / "plotly.min.js"
         files.write(root / "plotly.min.js", library.read_bytes())
