@@ -296,7 +296,7 @@ variants:
   nav-to-center/temperature_5.99: {temperature: 5.99}
   nav-to-center/temperature_10: {temperature: 10}
 
-  babyai-sr/GoToObj: {level: GoToObj, updates: 350}
+  babyai-sr/GoToObj: {level: GoToObj, updates: 700, sender_learning_rate: 0.002}
   babyai-sr/GoToObjLocked: {level: GoToObjLocked, updates: 600}
   babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, updates: 450}
   babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, updates: 300}
@@ -350,4 +350,4 @@ image_variants:
   ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, updates: 8000}
 
   corpus-transfer-yao-et-al/photos: {images: photos, corresponds_to: cc}
-  corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64}
+  corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64, updates: 3400}
