@@ -298,7 +298,7 @@ variants:
 
   babyai-sr/GoToObj: {level: GoToObj, updates: 700, sender_learning_rate: 0.002}
   babyai-sr/GoToObjLocked: {level: GoToObjLocked, updates: 600}
-  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, updates: 450}
+  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, updates: 900}
   babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, updates: 300}
   babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2, updates: 300}
   babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4, updates: 350}
@@ -306,14 +306,14 @@ variants:
   babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, updates: 450}
   babyai-sr/GoToObjUnlocked-msg_16: {level: GoToObjUnlocked, length: 16, vocabulary: 16, updates: 400, sender_entropy_weight: 0.001}
   babyai-sr/GoToObjUnlocked-msg_32: {level: GoToObjUnlocked, length: 32, vocabulary: 32, updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}
-  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, updates: 900}
-  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 600}
-  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 700}
-  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 800}
+  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, updates: 1600}
+  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 1000}
+  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 1400}
+  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 1400}
   babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 2000}
-  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1000}
-  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 900, sender_entropy_weight: 0.001}
-  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 900, sender_entropy_weight: 0.0005, information_weight: 0.01}
+  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1500}
+  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 1600, sender_entropy_weight: 0.001}
+  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 1300, sender_entropy_weight: 0.0005, information_weight: 0.01}
 
   rlupus/9-player.run-0: {players: 9, length: 9, vocabulary: 9, seed: 0}
   rlupus/9-player.run-1: {players: 9, length: 9, vocabulary: 9, seed: 1}
