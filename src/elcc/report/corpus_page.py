@@ -92,7 +92,6 @@ def _distributions(corpus: Corpus) -> list[Plot]:
     lines = corpus.messages()
     lengths, places = np.unique(lines.types.lengths, return_inverse=True)
     bars = series(lengths.tolist(), np.bincount(places, lines.counts).tolist()) | {"type": "bar"}
-    return [
-        plot("Rank and frequency", "rank", "count", traces, logarithmic="xy"),
-        plot("Line lengths", "tokens before the EoS", "lines", [bars]),
-    ]
+    histogram = plot("Line lengths", "tokens before the EoS", "lines", [bars])
+    histogram["layout"]["xaxis"]["range"] = [-1, int(lengths[-1]) + 1]
+    return [plot("Rank and frequency", "rank", "count", traces, logarithmic="xy"), histogram]

@@ -23,4 +23,5 @@ def plot(title: str, x: str, y: str, traces: list[dict[str, Any]], logarithmic: 
         | ({"type": "log"} if axis in logarithmic else {})
         for axis, label in (("x", x), ("y", y))
     }
-    return {"title": title, "data": traces, "layout": axes | {"showlegend": len(traces) > 1}}
+    legend = {"showlegend": len(traces) > 1, "legend": {"orientation": "h", "y": 1.15}}
+    return {"title": title, "data": traces, "layout": axes | legend}
