@@ -350,4 +350,4 @@ image_variants:
   ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, updates: 8000}
 
   corpus-transfer-yao-et-al/photos: {images: photos, corresponds_to: cc}
-  corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64, updates: 3400}
+  corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64}

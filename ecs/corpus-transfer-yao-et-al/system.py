@@ -50,8 +50,10 @@ class Game(CandidateGame):
         return Learner.of(agents, settings), None
 
     def training_rows(self, world: Features) -> np.ndarray:
+        """An even share: a source's first rows may all show one kind of thing."""
         rows = super().training_rows(world)
-        return rows[: max(self.settings.candidates, int(len(rows) * self.settings.training_share))]
+        count = max(self.settings.candidates, int(len(rows) * self.settings.training_share))
+        return rows[np.arange(count) * len(rows) // count]
 
     def converse(
         self, agents: Agents, targets: Array, key: Array, emit: channels.Emit
