@@ -37,7 +37,10 @@ def processes_in(folder):
 
 def interrupt(box, number, *command):
     box.env["PAUSE"] = "1"
-    process = box.start("elcc", *command)
+    # Tests that were started in the background would pass on an ignored SIGINT.
+    process = box.start(
+        "elcc", *command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     checkpoint = wait_for(lambda: list(box.root.glob("data/work/checkpoints/[!.]*")))[0]
     process.send_signal(number)
     assert "Traceback" not in process.communicate()[1]
