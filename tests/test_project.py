@@ -1,8 +1,9 @@
 import collections
 import shutil
+import sys
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, Sandbox
 
 from elcc import collection, validation, yaml_files
 from elcc.errors import ElccError
@@ -100,3 +101,15 @@ def test_validation_compares_the_files_of_a_run(urns):
         assert problem in validation.validate(urns / run).problems[0]
     urns.replace("ecs/urns/metadata.yml", "multi_step", "multistep")
     assert "'multi_step'" in urns.elcc("validate", fails=True)
+
+
+def test_a_wheel_carries_the_systems_and_their_settings(sandbox):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", sandbox.root]
+    Sandbox(ROOT).run(*build)
+    shutil.unpack_archive(next(sandbox.root.glob("*.whl")), sandbox / "site", "zip")
+    sandbox.env["PYTHONPATH"] = str(sandbox / "site")
+    script = (
+        "from elcc.project import Project; project = Project();"
+        "print(project.home, len([project.job(name) for name in project.variants]))"
+    )
+    assert sandbox.run(sys.executable, "-c", script).split() == [str(sandbox / "site/elcc"), "73"]
