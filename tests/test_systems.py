@@ -12,7 +12,7 @@ from elcc import runner, validation
 from elcc.project import Project
 
 SHORT = {
-    "babyai-sr": ("GoToObj", {"updates": 150, "environments": 64}),
+    "babyai-sr": ("GoToObj", {"updates": 400}),
     "corpus-transfer-yao-et-al": ("blobs", {"updates": 150, "vocabulary": 200}),
     "ec-at-scale": (
         "blobs-2x3",
