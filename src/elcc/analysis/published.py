@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from elcc.analysis import counting
-from elcc.corpus import scanning
 from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
+from elcc.corpus.threads import in_threads
 
 
 def statistics(corpus: Corpus) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def token_counts(corpus: Corpus) -> np.ndarray:
     def count(part: tuple[slice, Ragged]) -> np.ndarray:
         return np.bincount(part[1].values, _weights(corpus, *part), len(corpus.vocabulary))
 
-    return np.sum(list(scanning.in_threads(count, corpus.types.chunks())), axis=0)
+    return np.sum(list(in_threads(count, corpus.types.chunks())), axis=0)
 
 
 def pair_counts(corpus: Corpus, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +67,7 @@ def pair_counts(corpus: Corpus, tokens: np.ndarray) -> tuple[np.ndarray, np.ndar
         return counting.tally(keys, size, _weights(corpus, *part))
 
     tallies: list[tuple[np.ndarray, np.ndarray]] = []
-    for tally in scanning.in_threads(count, corpus.types.chunks(2**21)):
+    for tally in in_threads(count, corpus.types.chunks(2**21)):
         tallies.append(tally)
         if sum(len(keys) for keys, _ in tallies[1:]) > max(2**22, len(tallies[0][0])):
             tallies = [counting.merged(tallies, size)]  # type: ignore[list-item]

@@ -9,8 +9,8 @@ from elcc.analysis import counting, distances
 from elcc.analysis.distances import Distance
 from elcc.analysis.options import Options
 from elcc.analysis.sampling import Sample, Score, Study, Undefined
-from elcc.corpus import scanning
 from elcc.corpus.ragged import Ragged
+from elcc.corpus.threads import in_threads
 
 BAND = 128  # records compared with all later ones at a time
 MANTEL_RECORDS, MANTEL_PERMUTATIONS = 250, 99
@@ -75,7 +75,7 @@ def _correlation(meanings: Distance, messages: Distance, records: int, kind: str
         return counting.tally(keys.ravel(), size + 1)
 
     firsts = range(0, records, BAND)
-    bands = list(scanning.in_threads(band, firsts) if records > 10 * BAND else map(band, firsts))
+    bands = list(in_threads(band, firsts) if records > 10 * BAND else map(band, firsts))
     if meanings.size is None:
         left, right = map(np.concatenate, zip(*bands, strict=True))
         weights = np.ones(len(left))

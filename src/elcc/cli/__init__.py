@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -24,6 +26,9 @@ app.add_typer(stages.app, name="stage", hidden=True)
 def main() -> None:
     # NumPy's threads cost more to start than they gain here, and would make sums vary.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and tracing make millions of lasting objects, which collections would rescan.
+    gc.set_threshold(200_000, 50)
+    atexit.register(gc.freeze)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("Warning: %(message)s"))
     logging.getLogger("elcc").addHandler(handler)

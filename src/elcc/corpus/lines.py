@@ -12,6 +12,7 @@ import msgspec
 from elcc.corpus import scanning
 from elcc.corpus.corpus import Block, Corpus, Token
 from elcc.corpus.scanning import INTEGER, SPACE
+from elcc.corpus.threads import in_threads
 from elcc.errors import ElccError
 
 MAX_DEPTH = 32
@@ -74,7 +75,7 @@ def _blocks(path: Path, pattern: str | None, parse: Callable[[bytes], list]) -> 
 
     with scanning.open_bytes(path) as file:
         passed = 0  # bytes; lines are counted only when an error needs a number
-        for piece, block in scanning.in_threads(plain, scanning.texts(file)):
+        for piece, block in in_threads(plain, scanning.texts(file)):
             yield block or Block.of(_each(piece, parse, lambda n=passed: _lines_before(path, n)))  # type: ignore[misc]
             passed += len(piece)
 
@@ -181,5 +182,5 @@ def _plain_array(path: Path) -> list[Block] | None:
         return scanning.plain_integers(piece, f"{SPACE},{_ARRAY}", b"]")
 
     with scanning.open_bytes(path) as file:
-        blocks = list(scanning.in_threads(plain, records(scanning.texts(file, b"]"))))
+        blocks = list(in_threads(plain, records(scanning.texts(file, b"]"))))
     return None if any(block is None for block in blocks) else blocks  # type: ignore[return-value]

@@ -7,6 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from elcc.corpus.threads import in_threads
+
+GROUP_ROWS = 2**17  # a table of about so many rows stays in the processor's cache
+MOST_GROUPS = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Ragged:
@@ -22,6 +27,12 @@ class Ragged:
     @staticmethod
     def of_matrix(matrix: np.ndarray) -> "Ragged":
         return Ragged.of(matrix.ravel(), np.full(len(matrix), matrix.shape[1]))
+
+    @staticmethod
+    def of_bytes(rows: pa.Array, kind: np.dtype) -> "Ragged":
+        """The reverse of `as_bytes`."""
+        offsets = np.frombuffer(rows.buffers()[1], np.int64, len(rows) + 1) // kind.itemsize
+        return Ragged(np.frombuffer(rows.buffers()[2], kind, offsets[-1]), offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -82,12 +93,51 @@ class Ragged:
 
 def distinct(parts: Sequence[Ragged]) -> tuple[Ragged, np.ndarray]:
     """The different rows of all parts, in order of first use, and each row's place among them."""
-    kind = parts[0].values.dtype
-    encoded = pa.chunked_array([part.as_bytes() for part in parts]).dictionary_encode().chunks
-    if not encoded:
-        return parts[0], np.zeros(0, np.int32)
-    rows = encoded[-1].dictionary
-    offsets = np.frombuffer(rows.buffers()[1], np.int64, len(rows) + 1) // kind.itemsize
-    values = np.frombuffer(rows.buffers()[2], kind, offsets[-1])
-    # Array.to_numpy would import pandas, which takes longer than a small analysis.
-    return Ragged(values, offsets), np.concatenate([np.from_dlpack(c.indices) for c in encoded])
+    kind, rows = parts[0].values.dtype, [part.as_bytes() for part in parts]
+    groups = min(sum(map(len, parts)) // GROUP_ROWS, MOST_GROUPS)
+    if len(parts) == 1 or groups < 2:
+        encoded = pa.chunked_array(rows).dictionary_encode().chunks
+        if not encoded:
+            return parts[0], np.zeros(0, np.int32)
+        return Ragged.of_bytes(encoded[-1].dictionary, kind), _codes(encoded)
+    firsts = _first_uses(parts, rows, groups)
+    new = firsts == np.arange(len(firsts), dtype=firsts.dtype)
+    kept = pa.chunked_array(rows).filter(_mask(new)).combine_chunks()
+    return Ragged.of_bytes(kept, kind), (np.cumsum(new, dtype=firsts.dtype) - 1)[firsts]
+
+
+def _first_uses(parts: Sequence[Ragged], rows: list[pa.Array], groups: int) -> np.ndarray:
+    """The number of the first row that equals each row.
+
+    Equal rows have equal sums, so groups by the sum are searched apart: in parallel, and each in
+    little memory.
+    """
+    group_of = np.concatenate(list(in_threads(lambda part: _scatter(part, groups), parts)))
+    firsts = np.empty(len(group_of), np.int32 if len(group_of) < 2**31 else np.int64)
+
+    def search(group: int) -> None:
+        inside = group_of == group
+        if encoded := pa.chunked_array(rows).filter(_mask(inside)).dictionary_encode().chunks:
+            members, codes = np.flatnonzero(inside), _codes(encoded)
+            new = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+            firsts[members] = members[new][codes]
+
+    list(in_threads(search, range(groups)))
+    return firsts
+
+
+def _scatter(part: Ragged, groups: int) -> np.ndarray:
+    """A number below `groups` for each row, from the sum of its values."""
+    sums, filled = np.zeros(len(part), np.uint32), np.diff(part.offsets) > 0
+    sums[filled] = np.add.reduceat(part.values, part.offsets[:-1][filled], dtype=part.values.dtype)
+    return (((sums * np.uint32(0x9E3779B1)) >> 16) * groups >> 16).astype(np.uint8)
+
+
+# pa.array and Array.to_numpy would import pandas, which takes longer than a small analysis.
+def _codes(encoded: list[pa.DictionaryArray]) -> np.ndarray:
+    return np.concatenate([np.from_dlpack(chunk.indices) for chunk in encoded])
+
+
+def _mask(chosen: np.ndarray) -> pa.Array:
+    bits = pa.py_buffer(np.packbits(chosen, bitorder="little"))
+    return pa.Array.from_buffers(pa.bool_(), len(chosen), [None, bits])

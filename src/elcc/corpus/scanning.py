@@ -1,17 +1,14 @@
 """Reading text in blocks of records, with a fast path for records of plain integers."""
 
-import collections
 import gzip
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import BinaryIO, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elcc import device
 from elcc.corpus import ragged
 from elcc.corpus.corpus import Block
 from elcc.corpus.ragged import Ragged
@@ -23,8 +20,6 @@ PROBED = 4096  # records; if none of so many repeats, looking for repeats is not
 BOM = b"\xef\xbb\xbf"
 # Longer or signed ids take the general path.
 INTEGER, SPACE = r"(?:0|[1-9][0-9]{0,15})", r"[ \t\r\n]*"
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def open_bytes(path: Path) -> BinaryIO:
@@ -47,19 +42,6 @@ def texts(file: BinaryIO, end: bytes = b"\n") -> Iterator[bytes]:
         rest = piece[cut:] if cut else rest + piece
     if rest:
         yield rest
-
-
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on a few cores, reading only a little ahead."""
-    workers = min(device.cores(), 8)
-    running: collections.deque[Future[Result]] = collections.deque()
-    with ThreadPoolExecutor(workers) as pool:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
 
 
 def plain_integers(text: bytes, pattern: str, end: bytes = b"\n") -> Block | None:
