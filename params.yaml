@@ -118,6 +118,8 @@ systems:
       foresight_weight: 0.1
       replay_above: 0.7
       replay_entropy_weight: 0.025
+      stuck_weight: 0.012
+      escape_weight: 2
     paper:
       sender_width: 1024
       receiver_width: 1024
@@ -273,7 +275,8 @@ variants:
 
   egg-reconstruction/4-attr_4-val_10-vocab_10-len: {attributes: 4, values: 4, updates: 1200, seed: 1}
   egg-reconstruction/6-attr_6-val_10-vocab_10-len: {attributes: 6, values: 6, updates: 3000, seed: 1}
-  egg-reconstruction/8-attr_8-val_10-vocab_10-len: {attributes: 8, values: 8, updates: 5000, seed: 1}
+  egg-reconstruction/8-attr_8-val_10-vocab_10-len:
+    {attributes: 8, values: 8, updates: 6000, seed: 1, impatience_weight: 1, variety_weight: 0.1, weight_decay: 0.2}
 
   nav-to-center/lexicon_size_7: {lexicon_size: 7}
   nav-to-center/lexicon_size_11: {lexicon_size: 11}
@@ -306,14 +309,14 @@ variants:
   babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, updates: 450}
   babyai-sr/GoToObjUnlocked-msg_16: {level: GoToObjUnlocked, length: 16, vocabulary: 16, updates: 400, sender_entropy_weight: 0.001}
   babyai-sr/GoToObjUnlocked-msg_32: {level: GoToObjUnlocked, length: 32, vocabulary: 32, updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}
-  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, updates: 1600}
-  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 1000}
-  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 1400}
-  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 1400}
-  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 2000}
-  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1500}
-  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 1600, sender_entropy_weight: 0.001}
-  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 1300, sender_entropy_weight: 0.0005, information_weight: 0.01}
+  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, updates: 1200}
+  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 800}
+  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 1000}
+  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 1000}
+  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 1200}
+  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1200}
+  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 1300, sender_entropy_weight: 0.001}
+  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 1200, sender_entropy_weight: 0.0005, information_weight: 0.01}
 
   rlupus/9-player.run-0: {players: 9, length: 9, vocabulary: 9, seed: 0}
   rlupus/9-player.run-1: {players: 9, length: 9, vocabulary: 9, seed: 1}
@@ -345,7 +348,8 @@ image_variants:
   ec-at-scale/photos-1x1: {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1, updates: 25000,
                            components: 64, receiver_width: 64, learning_rate: 0.006}
   ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10, updates: 2500}
-  ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5, updates: 6500}
+  ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5, updates: 9000,
+                           learning_rate: 0.008}
   ec-at-scale/photos-10x1: {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1, updates: 6500}
   ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, updates: 8000}
 

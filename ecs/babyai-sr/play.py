@@ -46,6 +46,7 @@ class Speech(NamedTuple):
 
 class Step(NamedTuple):
     going: Array
+    clock: Array  # the steps taken before this one
     view: Array
     action: Array
     logits: Array
@@ -96,7 +97,9 @@ def walk(settings: Settings, receiver: Receiver, table: Table, key: Array) -> tu
         world = jax.tree.map(lambda new, old: jnp.where(table.going, new, old), world, table.world)
         after = Table(world, ~ended, table.won | met, table.tokens, memory, action)
         ahead = grid.cell_ahead(settings.level, world).kind
-        return after, Step(table.going, view, action, logits, value, reward, ended, ahead)
+        return after, Step(
+            table.going, table.world.steps, view, action, logits, value, reward, ended, ahead
+        )
 
     shape = stretch_length(settings), len(table.going), grid.ACTIONS
     return jax.lax.scan(step, table, noise.gumbel(key, shape))

@@ -22,6 +22,9 @@ class Settings(PPOSettings, frozen=True, kw_only=True):
     foresight_weight: Weight  # on the receiver's prediction of its next view
     replay_above: Share  # the success from which lost layouts are played again
     replay_entropy_weight: Weight
+    # From then on, in the second half of a game:
+    stuck_weight: Weight = 0.0  # the receiver's bonus for trying every action
+    escape_weight: Weight = 0.0  # on whatever turns out better than expected
 
     def __post_init__(self) -> None:
         if self.rollout_steps % 4:

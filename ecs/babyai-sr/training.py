@@ -17,6 +17,7 @@ from .play import Agents, Speech, Step, Table
 from .settings import Settings
 
 REPLAYED = 0.8  # the chance that a lost layout is played again
+STUCK = grid.TIME_LIMIT // 2  # steps, after which a trained receiver is seldom still on its way
 
 
 class Carry(NamedTuple):
@@ -87,18 +88,21 @@ def update(
             rewards, steps.value, last_value, steps.ended, settings.discount, gae_lambda
         )
 
-    advantage = advantages(settings.gae_lambda)
+    advantage, long_advantage = advantages(settings.gae_lambda), advantages(settings.sender_lambda)
+    stuck = carry.replaying & (steps.clock >= STUCK)
+    # An escape is rare and takes many steps, so all that led to it gets extra credit.
+    escape = settings.escape_weight * stuck * jnp.maximum(long_advantage, 0)
     log_probability = channels.log_probability(steps.logits, steps.action)
-    walked = ppo.Experience(log_probability, advantage, advantage + steps.value, 1.0 * steps.going)
+    target = advantage + steps.value
+    walked = ppo.Experience(log_probability, advantage + escape, target, 1.0 * steps.going)
     # The sender is paid what the receiver expects, and then gains, on reading the message.
-    gained = settings.discount * advantages(settings.sender_lambda)
-    worth = settings.discount * (steps.value + gained)[::stretch]
+    worth = settings.discount * (steps.value + settings.discount * long_advantage)[::stretch]
     said = ppo.Experience(speech.log_probability, worth - speech.value, worth, 1.0 * speech.spoken)
     weight = jnp.where(carry.replaying, settings.replay_entropy_weight, settings.entropy_weight)
 
     def receiver_loss(receiver: Receiver, minibatch: tuple, key: Array) -> Array:
         memory, in_time = minibatch[0], _swap(minibatch[1])
-        began, tokens, view, action, then_ahead, experience = in_time
+        began, tokens, view, action, then_ahead, stuck, experience = in_time
         gates = receiver.gates(view, jnp.repeat(receiver.hear(tokens), stretch, axis=0))
         first = jnp.arange(settings.rollout_steps)[:, None] % stretch == 0
         kept = ~(jnp.repeat(began, stretch, axis=0) & first)
@@ -113,6 +117,8 @@ def update(
         # Foreseeing its own next view teaches the receiver what messages say, sooner than reward.
         foreseen = channels.log_probability(receiver.expect(memories, action), then_ahead)
         bonus = weight * channels.entropy(logits) + settings.foresight_weight * foreseen
+        # Unlike entropy, this revives actions of probability near 0, such as dropping the key.
+        bonus += settings.stuck_weight * stuck * jax.nn.log_softmax(logits).mean(-1)
         return ppo.loss(settings, experience, log_probability, value, bonus)
 
     def sender_loss(sender: Sender, minibatch: tuple, key: Array) -> Array:
@@ -129,7 +135,7 @@ def update(
     rate = scheduled_rate(settings, progress)
     sequences = (
         first_memory,
-        _swap((began, speech.tokens, steps.view, steps.action, steps.then_ahead, walked)),
+        _swap((began, speech.tokens, steps.view, steps.action, steps.then_ahead, stuck, walked)),
     )
     receiver = ppo.optimise(
         Learner(learner.agents.receiver, learner.moments[1]),

@@ -49,7 +49,12 @@ class Game(AttributeGame):
             losses = -channels.log_probability(logits, items).mean(-1)
             loss = (stopping * losses).sum(0).mean()
             won = (jnp.argmax(logits, axis=-1) == items).all(-1)
-            return loss, {"loss": loss, "success": (stopping * won).sum(0).mean()}
+            curves = {"loss": loss, "success": (stopping * won).sum(0).mean()}
+            # A position that drops a token never gets it back, and two values then share one.
+            usage = jax.nn.softmax(message.logits[..., EOS + 1 :]).mean(1)
+            variety = channels.entropy(jnp.log(usage + 1e-9)).mean()
+            loss += settings.impatience_weight * losses.mean() - settings.variety_weight * variety
+            return loss, curves
 
         gradients, curves = jax.grad(objective, has_aux=True)(learner.agents)
         rate = scheduled_rate(settings, progress)
