@@ -313,7 +313,8 @@ variants:
   babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 800}
   babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 1000}
   babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 1000}
-  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 1200}
+  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 1800,
+                                              information_weight: 0.04, sender_learning_rate: 0.002, sender_lambda: 0.85}
   babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1200}
   babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 1300, sender_entropy_weight: 0.001}
   babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 1200, sender_entropy_weight: 0.0005, information_weight: 0.01}

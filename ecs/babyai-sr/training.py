@@ -18,6 +18,7 @@ from .settings import Settings
 
 REPLAYED = 0.8  # the chance that a lost layout is played again
 STUCK = grid.TIME_LIMIT // 2  # steps, after which a trained receiver is seldom still on its way
+ESCAPE_LAMBDA = 0.99
 
 
 class Carry(NamedTuple):
@@ -88,15 +89,16 @@ def update(
             rewards, steps.value, last_value, steps.ended, settings.discount, gae_lambda
         )
 
-    advantage, long_advantage = advantages(settings.gae_lambda), advantages(settings.sender_lambda)
+    advantage = advantages(settings.gae_lambda)
     stuck = carry.replaying & (steps.clock >= STUCK)
     # An escape is rare and takes many steps, so all that led to it gets extra credit.
-    escape = settings.escape_weight * stuck * jnp.maximum(long_advantage, 0)
+    escape = settings.escape_weight * stuck * jnp.maximum(advantages(ESCAPE_LAMBDA), 0)
     log_probability = channels.log_probability(steps.logits, steps.action)
     target = advantage + steps.value
     walked = ppo.Experience(log_probability, advantage + escape, target, 1.0 * steps.going)
     # The sender is paid what the receiver expects, and then gains, on reading the message.
-    worth = settings.discount * (steps.value + settings.discount * long_advantage)[::stretch]
+    gained = settings.discount * advantages(settings.sender_lambda)
+    worth = settings.discount * (steps.value + gained)[::stretch]
     said = ppo.Experience(speech.log_probability, worth - speech.value, worth, 1.0 * speech.spoken)
     weight = jnp.where(carry.replaying, settings.replay_entropy_weight, settings.entropy_weight)
 

@@ -1,91 +1,21 @@
 """Bringing MLflow up to date from the files. Nothing else writes to it."""
 
-import contextlib
 import math
-import os
 import re
-import sys
 import time
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 from filelock import FileLock
 
-from elcc import collection, records
+from elcc import collection, files, outputs, records
 from elcc.collection import Entry
-from elcc.errors import ElccError, require
+from elcc.errors import require
+from elcc.mlflow_store import EXPERIMENT, connected, local_store, team_server
 from elcc.project import Project, digest
 
-EXPERIMENT = "elcc"
 KEY, CONTENT = "elcc.key", "elcc.content"  # tags: which run this is, and a hash of its results
-QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
 SENDING_SECONDS = 120
-
-
-def local_store(project: Project) -> Path:
-    return project.root / "mlruns" / "mlflow.db"
-
-
-def local_uri(project: Project) -> str:
-    # SQLAlchemy reads the path as part of a URL.
-    return "sqlite:///" + re.sub(r"[%?#]", lambda m: f"%{ord(m[0]):02X}", str(local_store(project)))
-
-
-@contextlib.contextmanager
-def _client(project: Project) -> Iterator[Any]:
-    require("mlflow", "track")
-    os.environ.update(QUIET)
-    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    store, server = local_store(project), os.environ.get("MLFLOW_TRACKING_URI")
-    store.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(store.with_suffix(".lock")):
-        from mlflow import MlflowClient
-        from mlflow.exceptions import MlflowException
-        from sqlalchemy.exc import SQLAlchemyError
-
-        try:
-            if not server:
-                _prepare(project)
-            yield MlflowClient(server or local_uri(project))
-        except (MlflowException, SQLAlchemyError, ElccError) as error:
-            cause = re.sub(r"//[^/@\s]*@", "//", str(error).splitlines()[0])[:300]
-            if server:
-                raise ElccError(
-                    f"The tracking server in MLFLOW_TRACKING_URI failed: {cause}\n"
-                    "No run is lost: `elcc track` sends them all once it answers."
-                ) from None
-            raise ElccError(
-                f"The MLflow store {store} cannot be used: {cause}\n"
-                "Move it aside, and `elcc track` builds a new one from the runs' files."
-            ) from None
-
-
-def _prepare(project: Project) -> None:
-    """Create the store whole or not at all, with the link that a bare `mlflow ui` follows."""
-    import sqlite3
-
-    from mlflow import MlflowClient
-
-    store, link = local_store(project), project.root / "mlflow.db"
-    # Beside the store while its tables are being made, since that cannot be resumed.
-    mark = store.with_suffix(".creating")
-    if mark.exists() or not store.exists():
-        mark.touch()
-        store.unlink(missing_ok=True)
-        store.with_name(f"{store.name}-journal").unlink(missing_ok=True)
-        MlflowClient(local_uri(project)).get_experiment_by_name(EXPERIMENT)
-        mark.unlink()
-    try:
-        with contextlib.closing(sqlite3.connect(store)) as connection:
-            connection.execute("select count(*) from sqlite_master")
-    except sqlite3.DatabaseError as error:  # MLflow would retry for minutes
-        raise ElccError(str(error)) from None
-    if not os.path.lexists(link):
-        link.symlink_to(store.relative_to(project.root))
 
 
 class Tracked(NamedTuple):
@@ -94,10 +24,45 @@ class Tracked(NamedTuple):
     page: str  # the UI's table of these runs; by itself it opens on a view for language models
 
 
+class Run(NamedTuple):
+    """What MLflow should hold of a corpus."""
+
+    name: str
+    params: dict[str, Any]
+    points: list[tuple[str, float, int]]
+    tags: dict[str, str]
+
+
 def track(project: Project) -> Tracked:
     """Add the runs that MLflow lacks."""
-    entries = [entry for entry in collection.of_project(project) if entry.record]
-    with _client(project) as client:
+    require("mlflow", "track")
+    wanted: dict[str, Run] = {}
+    for entry in (entry for entry in collection.of_project(project) if entry.record):
+        key = f"{entry.system}/{entry.variant}@{entry.record.get('fingerprint', entry.origin)}"
+        params, tags = entry.record.get("params", {}), _tags(project, entry) | {KEY: key}
+        wanted.setdefault(key, Run(entry.name, params, _points(entry), tags))
+    store = local_store(project)
+    receipt = store.with_suffix(".tracked")
+
+    def state() -> str:
+        whole = store.is_file() and (project.root / store.name).exists()
+        return digest([wanted, whole and outputs.file_digest(store)])
+
+    store.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(store.with_suffix(".lock")):
+        if team_server():
+            return _send(project, wanted)
+        # Importing MLflow takes seconds, which are spared if neither side has changed.
+        last, _, page = receipt.read_text().partition(" ") if receipt.exists() else ("", "", "")
+        if last == state():
+            return Tracked(0, len(wanted), page)
+        tracked = _send(project, wanted)
+        files.write(receipt, f"{state()} {tracked.page}")
+    return tracked
+
+
+def _send(project: Project, wanted: dict[str, Run]) -> Tracked:
+    with connected(project) as client:
         experiment = _experiment(client)
         known: dict[str, list[Any]] = {}
         token = None
@@ -107,18 +72,12 @@ def track(project: Project) -> Tracked:
                 known.setdefault(run.data.tags[KEY], []).append(run)
             if not (token := page.token):
                 break
-        added, seen = 0, set()
-        for entry in entries:
-            key = f"{entry.system}/{entry.variant}@{entry.record.get('fingerprint', entry.origin)}"
-            if key not in seen:
-                seen.add(key)
-                added += _sync(client, experiment, project, entry, key, known.get(key, []))
-        for run in (run for key in known.keys() - seen for run in known[key]):
+        added = sum(_sync(client, experiment, wanted[key], known.get(key, [])) for key in wanted)
+        for run in (run for key in known.keys() - wanted.keys() for run in known[key]):
             if run.info.status == "RUNNING" and not _may_be_in_progress(run):
                 _discard(client, run)
-    return Tracked(
-        added, len(seen), f"#/experiments/{experiment}/runs?workflowType=machine_learning"
-    )
+    link = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
+    return Tracked(added, len(wanted), link)
 
 
 def _experiment(client: Any) -> str:
@@ -134,7 +93,7 @@ def _experiment(client: Any) -> str:
 def _may_be_in_progress(run: Any) -> bool:
     """The local store is locked, but a colleague may be sending a run to a server right now."""
     recent = time.time() < run.info.start_time / 1000 + SENDING_SECONDS
-    return recent and bool(os.environ.get("MLFLOW_TRACKING_URI"))
+    return recent and bool(team_server())
 
 
 def _discard(client: Any, run: Any) -> None:
@@ -143,13 +102,11 @@ def _discard(client: Any, run: Any) -> None:
     client.delete_run(run.info.run_id)
 
 
-def _sync(
-    client: Any, experiment: str, project: Project, entry: Entry, key: str, runs: list[Any]
-) -> bool:
-    """Keep one finished run with the entry's results. Returns whether it had to be written."""
+def _sync(client: Any, experiment: str, wanted: Run, runs: list[Any]) -> bool:
+    """Keep one finished run with these results. Returns whether it had to be written."""
     from mlflow.entities import Metric, Param
 
-    points, tags = _points(entry), _tags(project, entry) | {KEY: key}
+    points, tags = wanted.points, wanted.tags
     content = digest([points, tags])
     finished = [run for run in runs if run.info.status == "FINISHED"]
     # Updating a run in place keeps the notes and tags that people gave it.
@@ -157,16 +114,16 @@ def _sync(
     kept = same[0] if same else None
     changed = kept is None or kept.data.tags.get(CONTENT) != content
     if changed:
-        run = kept or client.create_run(experiment, tags=tags, run_name=entry.name)
+        run = kept or client.create_run(experiment, tags=tags, run_name=wanted.name)
         # Points with one timestamp are not duplicated, and the latest of a step is shown.
         now = int(time.time() * 1000)
         new = [p for p in points if kept is None or not p[0].startswith("train/")]
         metrics = [Metric(name, value, now, step) for name, value, step in new]
-        params = [Param(_key(n), str(v)) for n, v in entry.record.get("params", {}).items()]
+        params = [Param(_key(n), str(v)) for n, v in wanted.params.items()]
         client.log_batch(run.info.run_id, metrics, params, _run_tags(tags | {CONTENT: content}))
         client.set_terminated(run.info.run_id)
     # On a shared server, another corpus of the same settings is a colleague's, and stays.
-    shared = bool(os.environ.get("MLFLOW_TRACKING_URI"))
+    shared = bool(team_server())
     for run in runs:
         spare = run in same or not shared if run in finished else not _may_be_in_progress(run)
         if run is not kept and spare:
@@ -210,13 +167,3 @@ def _tags(project: Project, entry: Entry) -> dict[str, str]:
         if entry.origin == "published":
             del tags["seeding_available"]  # ours describes our implementation
     return {name: str(value) for name, value in tags.items() if value is not None}
-
-
-def serve(project: Project, port: int) -> None:
-    """Become MLflow's UI for the local store: one worker, on this machine only."""
-    light = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    arguments = ["--backend-store-uri", local_uri(project), "--workers", "1"]
-    arguments += ["--host", "127.0.0.1", "--port", str(port)]
-    os.chdir(project.root)
-    command = [sys.executable, "-m", "mlflow", "ui", *arguments]
-    os.execve(sys.executable, command, os.environ | QUIET | light)

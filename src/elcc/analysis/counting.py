@@ -60,14 +60,18 @@ class Grams(NamedTuple):
     prefixes: np.ndarray  # by id: the id of the substring without its last token
 
 
-def ngrams(rows: Ragged, longest: int) -> Iterator[Grams]:
-    """Substrings of length 1, 2, ... within rows, until there are none or `longest` is reached."""
+def ngrams(rows: Ragged, longest: int, least: int = 1) -> Iterator[Grams]:
+    """Substrings of length 1, 2, ... within rows, until there are none or `longest` is reached.
+
+    Only those that occur at least `least` times are extended.
+    """
     size = int(rows.values.max(initial=0)) + 1
     starts = np.arange(len(rows.values))
     room = rows.spread(rows.offsets[1:]) - starts
     ids, count = np.zeros(len(starts), np.int64), 1
     for length in range(1, longest + 1):
-        fits = np.flatnonzero(room >= length)
+        common = np.bincount(ids)[ids] >= least if least > 1 and length > 1 else True
+        fits = np.flatnonzero((room >= length) & common)
         if not len(fits):
             return
         starts, room = starts[fits], room[fits]

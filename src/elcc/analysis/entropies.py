@@ -30,7 +30,7 @@ def message_length(study: Study) -> Score:
     messages = study.messages
     lengths = messages.types.lengths
     return {
-        "value": float(lengths @ messages.counts / len(messages)),
+        "value": messages.mean_length,
         "empty_share": float(messages.counts[lengths == 0].sum() / len(messages)),
         "eos_rule_broken_share": published.eos_use(study.raw)[0],
     }

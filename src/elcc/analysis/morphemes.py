@@ -153,8 +153,7 @@ def _together(said: np.ndarray, meant: np.ndarray) -> np.ndarray:
 
 def csar(study: Study) -> Score:
     """`value` is the entropy of the inventory; all summaries are weighted by prevalence."""
-    options, messages = study.options, study.messages
-    mean_length = max(messages.types.lengths @ messages.counts / len(messages), 1)
+    options, mean_length = study.options, max(study.messages.mean_length, 1)
     most = max(min(options.max_records // 2, int(MOST_TOKENS / mean_length)), 20)
     sample = study.sample(meanings=True, most=most)
     if not sample.known.atom_names:

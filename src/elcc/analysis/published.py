@@ -15,7 +15,7 @@ def statistics(corpus: Corpus) -> dict[str, Any]:
     lengths, counts, lines = corpus.types.lengths, corpus.counts, len(corpus)
     tokens = token_counts(corpus)
     total, unique = int(lengths @ counts), np.count_nonzero(tokens)
-    mean = total / lines
+    mean = corpus.mean_length
     pairs = pair_counts(corpus, tokens)[1]
     unigram = counting.entropy(tokens)
     bigram = counting.entropy(pairs) if len(pairs) else None

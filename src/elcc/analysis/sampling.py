@@ -82,8 +82,8 @@ class Study:
         table = corpus.meaning_table if meanings else None
         if meanings and table is None:
             raise Inapplicable("the corpus has no meanings; give them with --meanings")
-        mean_length = max(corpus.types.lengths @ corpus.counts / len(corpus), 1)
-        size = min(most, max(int(self.options.max_tokens / mean_length), 4 * GROUPS))
+        affordable = int(self.options.max_tokens / max(corpus.mean_length, 1))
+        size = min(most, max(affordable, 4 * GROUPS))
         if size >= len(corpus):
             return Sample(corpus, None if table is None else Meanings.of(table), len(corpus))
         rows = self.generator().choice(len(corpus), size, replace=False)

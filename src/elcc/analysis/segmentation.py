@@ -20,24 +20,27 @@ def cuts(corpus: Corpus, options: Options) -> tuple[np.ndarray, list[float]]:
     inside = _inside(types)
     before = np.full(len(types.values), np.nan)  # by start: the entropy one token earlier
     means: list[float] = []
-    levels = counting.ngrams(types, options.harris_context + 1)
+    # Nothing is uncertain after a context that occurs once, and most long ones do.
+    least = 2 if options.harris_threshold >= 0 else 1
+    levels = counting.ngrams(types, options.harris_context + 1, least)
     context = next(levels, None)
     totals = np.zeros(0) if context is None else np.bincount(context.ids, weights)
-    while context is not None:
-        longer = next(levels, None)
-        if longer is None:
-            break
+    for size in range(1, min(options.harris_context + 1, types.lengths.max())):
+        if context is None or (longer := next(levels, None)) is None:
+            means.append(0.0)
+            continue
         counts = np.bincount(longer.ids, weights[longer.starts])
-        followed = np.bincount(longer.prefixes, counts, len(totals))
         # The reference also divides by occurrences that end a line, which nothing follows.
-        shares = counts / (totals if reference else followed)[longer.prefixes]
+        uses = totals if reference else np.bincount(longer.prefixes, counts, len(totals))
+        shares = counts / uses[longer.prefixes]
         entropy = np.bincount(longer.prefixes, -shares * np.log2(shares), len(totals))
-        means.append(float(np.average(entropy, weights=totals if reference else followed)))
+        all_uses = np.maximum(types.lengths - size + reference, 0) @ corpus.counts
+        means.append(float(entropy @ uses / all_uses))
         here = entropy[context.ids]
         rose = here - before[context.starts] > options.harris_threshold + 1e-12
-        places = context.starts[rose] + len(means) - 1
+        places = context.starts[rose] + size - 1
         # The reference tries a line's end too, but only after its last two tokens.
-        found[places if reference and len(means) == 2 else places[inside[places]]] = True
+        found[places if reference and size == 2 else places[inside[places]]] = True
         before[context.starts] = here
         context, totals = longer, counts
     return found, means
@@ -50,7 +53,9 @@ def _inside(types: Ragged) -> np.ndarray:
 
 def _segments(types: Ragged, found: np.ndarray) -> tuple[Ragged, Ragged]:
     """The different segments, and each type as a row of their numbers."""
-    bounds = np.union1d(np.flatnonzero(found) + 1, types.offsets)
+    starts = np.concatenate([[True], found])
+    starts[types.offsets] = True
+    bounds = np.flatnonzero(starts)
     segments, ids = ragged.distinct([Ragged(types.values, bounds)])
     return segments, Ragged(ids, np.searchsorted(bounds, types.offsets))
 

@@ -40,8 +40,7 @@ def similarity(study: Study, units: Callable[[Sample], Ragged]) -> Score:
 
 def _affordable(study: Study) -> int:
     """Fewer records where a pair costs more: long messages, or distances that must be sorted."""
-    options, messages = study.options, study.messages
-    mean = messages.types.lengths @ messages.counts / len(messages)
+    options, mean = study.options, study.messages.mean_length
     cost = max(1.0, mean * math.ceil(mean / 64) / 16)
     probe = study.sample(meanings=True, most=1).known
     if distances.meaning_kind(probe, options.meaning_distance) == "cosine":

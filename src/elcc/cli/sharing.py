@@ -26,14 +26,14 @@ def ui(port: int = 5000) -> None:
     """Start a light MLflow UI on the local store, after bringing that up to date."""
     import os
 
-    from elcc import tracking
+    from elcc import mlflow_store, tracking
     from elcc.project import Project
 
     project = Project()
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     page = tracking.track(project).page
     typer.echo(f"Open http://127.0.0.1:{port}/{page} in a moment. Ctrl-C stops it.", err=True)
-    tracking.serve(project, port)
+    mlflow_store.serve(project, port)
 
 
 @app.command()

@@ -15,7 +15,9 @@ from elcc.errors import ElccError, require
 def block(messages: Any) -> Block:
     """Lists of tokens; ids [line, position]; or one-hot or soft symbols [line, position, id]."""
     if not hasattr(messages, "shape") or np.asarray(messages).dtype == object:
-        return lines.checked_block([_plain(message) for message in messages])
+        messages = list(messages)
+        plain = lines.are_lines(messages)
+        return Block.of(messages) if plain else lines.checked_block([*map(_plain, messages)])
     array = np.asarray(messages)
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ElccError("The messages hold NaN or infinity.")
@@ -32,9 +34,8 @@ def block(messages: Any) -> Block:
                 "The messages hold fractions. Soft symbols need three axes: line, position, token."
             )
         array = array.astype(np.int64)
-    if array.dtype.kind == "U" or (array.size and int(array.max()) >= 2**63):
-        array = array.astype(object)
-    return Block(Ragged.of_matrix(array if array.ndim == 2 else array[:, None]))
+    found = Block(Ragged.of_matrix(array if array.ndim == 2 else array[:, None]))
+    return found.listed() if array.dtype.kind == "U" or array.max(initial=0) >= 2**63 else found
 
 
 def _plain(message: Any) -> Any:
@@ -42,6 +43,8 @@ def _plain(message: Any) -> Any:
         return message.split()
     if not np.iterable(message):
         return message
+    if hasattr(message, "tolist"):
+        return message.tolist()
     return [token.item() if hasattr(token, "item") else token for token in message]
 
 

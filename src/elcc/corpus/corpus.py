@@ -1,5 +1,6 @@
 """A corpus: lines of tokens, with what each line meant."""
 
+import collections
 import dataclasses
 import functools
 import itertools
@@ -24,16 +25,25 @@ SMALL_IDS = 2**16  # ids below this serve as their own codes
 class Block(NamedTuple):
     """Consecutive lines as a reader found them."""
 
-    rows: Ragged  # of integers, or of Python objects
+    rows: Ragged  # of token ids, or of places in `tokens`
     order: np.ndarray | None = None  # the row of each line, if lines share rows
+    tokens: Sequence[Token] | None = None
 
     @staticmethod
     def of(lines: Sequence[Sequence[Token]]) -> "Block":
-        tokens = np.fromiter(itertools.chain.from_iterable(lines), object)
+        places = collections.defaultdict[Token, int](itertools.count().__next__)
+        codes = np.fromiter(map(places.__getitem__, itertools.chain.from_iterable(lines)), np.int32)
         lengths = np.fromiter(map(len, lines), np.int64, len(lines))
-        if set(map(type, tokens)) <= {int} and (not len(tokens) or abs(tokens).max() < 2**63):
-            tokens = tokens.astype(np.int64)
-        return Block(Ragged.of(tokens, lengths))
+        if all(isinstance(token, int) and abs(token) < 2**63 for token in places):
+            return Block(Ragged.of(np.array([*places], np.int64)[codes], lengths))
+        return Block(Ragged.of(codes, lengths), tokens=[*places])
+
+    def listed(self) -> "Block":
+        """The same lines, as places in a list of tokens."""
+        if self.tokens is not None:
+            return self
+        tokens, places = np.unique(self.rows.values, return_inverse=True)
+        return Block(Ragged(places, self.rows.offsets), self.order, tokens.tolist())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +85,7 @@ class Corpus:
     def from_blocks(blocks: list[Block]) -> "Corpus":
         if not any(len(block.rows) for block in blocks):
             raise ElccError("There are no lines in it.")
-        vocabulary, parts = _coded([block.rows for block in blocks])
+        vocabulary, parts = _coded(blocks)
         types, places = ragged.distinct(parts)
         firsts = np.cumsum([0, *map(len, parts)])
         index = [
@@ -102,7 +112,11 @@ class Corpus:
         return self.vocabulary[self.types[self.index[line]]].tolist()
 
     def __iter__(self) -> Iterator[list[Token]]:
-        return map(self.__getitem__, range(len(self)))
+        size = max(1, 2**16 // max(1, int(self.types.lengths.max(initial=0))))
+        for first in range(0, len(self), size):
+            lines = self.types.take(self.index[first : first + size])
+            tokens = self.vocabulary[lines.values].tolist()
+            yield from (tokens[a:b] for a, b in itertools.pairwise(lines.offsets.tolist()))
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} lines, {len(self.types):,} of them different>"
@@ -111,6 +125,10 @@ class Corpus:
     def counts(self) -> np.ndarray:
         """How often each of `types` occurs."""
         return np.bincount(self.index, minlength=len(self.types))
+
+    @functools.cached_property
+    def mean_length(self) -> float:
+        return float(self.types.lengths @ self.counts / len(self))
 
     @functools.cached_property
     def meaning_table(self) -> pa.Table | None:
@@ -179,17 +197,18 @@ class Corpus:
         return " ".join(map(str, self.vocabulary[codes]))
 
 
-def _coded(parts: list[Ragged]) -> tuple[np.ndarray, list[Ragged]]:
-    """One vocabulary for all parts, and the parts as codes into it."""
-    tokens = [part.values for part in parts]
-    if any(values.dtype == object for values in tokens):
-        known = set(itertools.chain.from_iterable(values.tolist() for values in tokens))
+def _coded(blocks: list[Block]) -> tuple[np.ndarray, list[Ragged]]:
+    """One vocabulary for all blocks, and their rows as codes into it."""
+    tokens = [block.rows.values for block in blocks]
+    if any(block.tokens is not None for block in blocks):
+        listed = [(b.tokens or (), b.rows.values) for b in map(Block.listed, blocks)]
+        known = set(itertools.chain.from_iterable(own for own, _ in listed))
         if len(set(map(type, known))) > 1:
-            word = next(token for token in known if isinstance(token, str))
+            word = min(token for token in known if isinstance(token, str))
             raise ElccError(f"Its tokens mix integers with strings, such as {word!r}.")
         vocabulary = np.array(sorted(known), object)
         codes = {token: code for code, token in enumerate(vocabulary)}
-        tokens = [np.fromiter(map(codes.get, values.tolist()), np.uint32) for values in tokens]
+        tokens = [np.array([*map(codes.get, own)], np.uint32)[places] for own, places in listed]
     elif all(v.min(initial=0) >= 0 and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
         vocabulary = np.arange(max(int(values.max(initial=0)) for values in tokens) + 1)
     else:
@@ -197,6 +216,6 @@ def _coded(parts: list[Ragged]) -> tuple[np.ndarray, list[Ragged]]:
         tokens = [np.searchsorted(vocabulary, v.astype(np.int64)).astype(np.uint32) for v in tokens]
     kind = np.min_scalar_type(max(len(vocabulary) - 1, 0))
     return vocabulary, [
-        Ragged(values.astype(kind, copy=False), part.offsets)
-        for values, part in zip(tokens, parts, strict=True)
+        Ragged(values.astype(kind, copy=False), block.rows.offsets)
+        for values, block in zip(tokens, blocks, strict=True)
     ]

@@ -1,82 +1,71 @@
 """Corpora with a record for each line: JSONL, an array of arrays, and separated text."""
 
+import itertools
 import json
 import re
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from elcc.corpus import scanning
+from elcc.corpus import scanning, words
 from elcc.corpus.corpus import Block, Corpus, Token
 from elcc.corpus.scanning import INTEGER, SPACE
 from elcc.corpus.threads import in_threads
 from elcc.errors import ElccError
 
 MAX_DEPTH = 32
-CHARACTERS = "none"  # the separator that makes each character a token
 _ARRAY = rf"{SPACE}\[{SPACE}(?:{INTEGER}{SPACE}(?:,{SPACE}{INTEGER}{SPACE})*)?\]{SPACE}"
 _WORDS = rf"{SPACE}{INTEGER}(?:[ \t]+{INTEGER})*{SPACE}"
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+(e[-+]?[0-9]+)?")
+_TOO_DEEP = re.compile(rb"(?:[\[{]\s*){%d}" % (MAX_DEPTH + 1))
 _tokens = msgspec.json.Decoder(list[Token])
 
 
 def jsonl(path: Path) -> Corpus:
-    return Corpus.from_blocks(list(_blocks(path, _ARRAY, _json_line)))
+    def whole(piece: bytes) -> Block:
+        plain = scanning.plain_integers(piece, _ARRAY)
+        return plain or Block.of([*map(_tokens.decode, _filled(piece))])
+
+    return Corpus.from_blocks(list(_blocks(path, whole, _json_line)))
 
 
 def text(path: Path, separator: str | None) -> Corpus:
-    def words(line: bytes) -> list[str]:
-        tokens = split(line.decode(), separator)
-        if separator is None and (odd := next(filter(_DECIMAL.fullmatch, tokens), None)):
+    def refuse_decimals(tokens: Iterable) -> None:
+        if not separator and (odd := next(filter(_DECIMAL.fullmatch, tokens), None)):
             raise ValueError(f"the token {odd} is a decimal number")
-        return tokens
 
-    blocks = list(_blocks(path, None if separator else _WORDS, words))
-    return spelled(blocks, separator)
+    def whole(piece: bytes) -> Block:
+        plain = None if separator else scanning.plain_integers(piece, _WORDS)
+        block = plain or words.split(_filled(piece), separator)
+        refuse_decimals(block.tokens or ())
+        return block
 
-
-def split(message: str, separator: str | None) -> list[str]:
-    message = unicodedata.normalize("NFC", message)
-    if separator == CHARACTERS:
-        return list("".join(message.split()))
-    return [token.strip() for token in message.split(separator) if token.strip()]
+    blocks = _blocks(path, whole, lambda line: refuse_decimals(line.decode().split()))
+    return words.spelled(list(blocks), separator)
 
 
-def spelled(blocks: list[Block], separator: str | None) -> Corpus:
-    """A corpus from tokens found in text. If all spell integers, that is what they are."""
-    if any(block.rows.values.dtype == object for block in blocks):
-        blocks = [_as_words(block) for block in blocks]
-    corpus = Corpus.from_blocks(blocks)
-    words = corpus.vocabulary.astype(str).tolist()
-    numeric = all(map(_WHOLE_NUMBER.fullmatch, words))
-    if separator is None and corpus.types.lengths.max() == 1 and max(map(len, words)) > 3:
-        raise ElccError(
-            f"No message has a space in it (one is {max(words, key=len)[:40]!r}), so its tokens "
-            f"are unclear. Give --separator, such as --separator , or --separator {CHARACTERS} "
-            "for a token per character, or --separator ' ' for one-token messages."
-        )
-    if numeric and corpus.vocabulary.dtype == object:
-        corpus.vocabulary[:] = [int(word) for word in words]
-    return corpus
+def _filled(piece: bytes) -> Iterator[bytes]:
+    return filter(bytes.strip, piece.splitlines())
 
 
-def _as_words(block: Block) -> Block:
-    rows = block.rows
-    return block._replace(rows=type(rows)(rows.values.astype(str).astype(object), rows.offsets))
+def _blocks(
+    path: Path, whole: Callable[[bytes], Block], line: Callable[[bytes], Any]
+) -> Iterator[Block]:
+    """Pieces are read `whole`. One that fails is read `line` by line, to name the line at fault."""
 
-
-def _blocks(path: Path, pattern: str | None, parse: Callable[[bytes], list]) -> Iterator[Block]:
-    def plain(piece: bytes) -> tuple[bytes, Block | None]:
-        return piece, scanning.plain_integers(piece, pattern) if pattern else None
+    def attempt(piece: bytes) -> tuple[bytes, Block | None]:
+        try:
+            return piece, whole(piece)
+        except ValueError:
+            return piece, None
 
     with scanning.open_bytes(path) as file:
         passed = 0  # bytes; lines are counted only when an error needs a number
-        for piece, block in in_threads(plain, scanning.texts(file)):
-            yield block or Block.of(_each(piece, parse, lambda n=passed: _lines_before(path, n)))  # type: ignore[misc]
+        for piece, block in in_threads(attempt, scanning.texts(file)):
+            yield block or Block.of(_each(piece, line, partial(_lines_before, path, passed)))
             passed += len(piece)
 
 
@@ -105,15 +94,16 @@ def json_values(path: Path) -> list:
 
 
 def _json_line(line: bytes) -> list[Token]:
-    try:
-        return _tokens.decode(line)
-    except msgspec.DecodeError:
-        return checked_tokens(_json_value(line))
+    return checked_tokens(_json_value(line))
 
 
 def _json_value(content: bytes) -> Any:
-    if re.search(rb"(?:[\[{]\s*){%d}" % (MAX_DEPTH + 1), content):
+    if content.count(b"[") + content.count(b"{") > MAX_DEPTH and _TOO_DEEP.search(content):
         raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
+    try:
+        return msgspec.json.decode(content)
+    except (ValueError, RecursionError):
+        pass  # the standard decoder is slower, but says where the fault is
     try:
         return json.loads(content.decode())
     except RecursionError:
@@ -150,8 +140,13 @@ def json_array(path: Path) -> Corpus:
     return Corpus.from_blocks([checked_block(entries)])
 
 
+def are_lines(entries: list) -> bool:
+    tokens = itertools.chain.from_iterable(entries)
+    return set(map(type, entries)) <= {list} and set(map(type, tokens)) <= {int, str}
+
+
 def checked_block(entries: list) -> Block:
-    for number, entry in enumerate(entries, start=1):
+    for number, entry in enumerate(() if are_lines(entries) else entries, start=1):
         try:
             checked_tokens(entry)
         except ValueError as error:

@@ -4,6 +4,7 @@ Columns named `attr_...` are categorical attributes, `vector` is a list of float
 `concepts` is a set of names. Other columns are kept for people to read.
 """
 
+import contextlib
 import itertools
 import re
 import unicodedata
@@ -69,20 +70,17 @@ def of(meanings: Any, attributes: Sequence[str] | None, sizes: Sequence[int] | N
 
 def _column(values: Any) -> pa.Array:
     """Text that spells numbers throughout becomes numbers, with either decimal mark."""
-    column = pa.array(values, from_pandas=True)
-    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        for kind in (int, float):
-            try:
-                return pa.array([kind(cell.replace(",", ".")) for cell in values])
-            except (ValueError, AttributeError, OverflowError):
-                continue
-        spellings: dict[str, str] = {}
-        labels = {
-            v: spellings.setdefault(_label_key(v), v)
-            for v in column.unique().drop_null().to_pylist()
-        }
-        return pa.array([labels.get(value) for value in column.to_pylist()])
-    return column
+    column = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
+    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
+        return column
+    encoded = column.dictionary_encode()
+    labels = encoded.dictionary.to_pylist()
+    for kind in () if column.null_count else (int, float):
+        with contextlib.suppress(ValueError, OverflowError):
+            return pa.array([kind(text.replace(",", ".")) for text in labels]).take(encoded.indices)
+    spellings: dict[str, str] = {}
+    labels = [spellings.setdefault(_label_key(label), label) for label in labels]
+    return pa.array(labels, pa.string()).take(encoded.indices)
 
 
 def _label_key(label: str) -> str:
@@ -93,20 +91,19 @@ def _label_key(label: str) -> str:
 
 def _are_sets(rows: Sequence) -> bool:
     """Sets, lists of names and lists of unequal length are; lists of numbers are attributes."""
-    if not all(isinstance(row, set | frozenset | list | tuple) for row in rows):
+    kinds = set(map(type, rows))
+    if not all(issubclass(kind, set | frozenset | list | tuple) for kind in kinds):
         return False
-    return (
-        any(isinstance(row, set | frozenset) for row in rows)
-        or len(set(map(len, rows))) > 1
-        or _share_places(rows)
-    )
+    unordered = any(issubclass(kind, set | frozenset) for kind in kinds)
+    return unordered or len(set(map(len, rows))) > 1 or _share_places(rows)
 
 
 def _share_places(rows: Sequence) -> bool:
     """Whether one name turns up in different places, so that places cannot be attributes."""
-    places = [set(map(str, column)) for column in zip(*rows, strict=True)]
-    named = any(isinstance(atom, str) and not atom.isdigit() for atom in rows[0]) if rows else False
-    return named and sum(map(len, places)) > len(set().union(*places))
+    if not rows or not any(isinstance(atom, str) and not atom.isdigit() for atom in rows[0]):
+        return False
+    places = [{str(row[place]) for row in rows} for place in range(len(rows[0]))]
+    return sum(map(len, places)) > len(set().union(*places))
 
 
 def _from_columns(

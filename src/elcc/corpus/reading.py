@@ -59,13 +59,8 @@ def read(
     if source and not source.is_file():
         raise ElccError(f"{source} does not exist.")
     with _naming(source or path):
-        found = (
-            meaning_tables.load(source, len(corpus))
-            if source
-            else inner
-            if meanings is None
-            else meanings
-        )
+        found = inner if meanings is None else meanings
+        found = meaning_tables.load(source, len(corpus)) if source else found
         return corpus.with_meanings(meaning_tables.of(found, attributes, attribute_sizes))
 
 
@@ -75,6 +70,8 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except ElccError as error:
         raise ElccError(f"{path}{',' if str(error)[:4] == 'line' else ':'} {error}") from None
+    except UnicodeError:
+        raise ElccError(f"{path}: It is not UTF-8 text.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ElccError(f"{path}: It is not a whole gzip file: {error}.") from None
 
@@ -151,9 +148,8 @@ def _json_columns(path: Path, format: str) -> dict[str, list]:
     for number, row in enumerate(rows, start=1):
         if not isinstance(row, list) or len(row) != 2:
             raise ElccError(f"line {number}: it is not a pair [form, meaning].")
-    forms, meanings = zip(*rows, strict=True)
-    atoms = [re.split(r"[.\s]+", m.strip()) if isinstance(m, str) else m for m in meanings]
-    return {"form": list(forms), "meaning": atoms}
+    atoms = [re.split(r"[.\s]+", m.strip()) if isinstance(m, str) else m for _, m in rows]
+    return {"form": [form for form, _ in rows], "meaning": atoms}
 
 
 def _with_run(corpus: Corpus, folder: Path) -> Corpus:

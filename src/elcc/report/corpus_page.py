@@ -19,6 +19,7 @@ def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
     statistics, extended = records.statistics_in(entry.record), metrics.get("extended", {})
     ranks = collection.percentiles(statistics)
     paper = collection.published_statistics().get(entry.counterpart or "")
+    spoken = corpus and corpus.by_utterance()
     return {
         "entry": entry,
         "missing": None if corpus else f"elcc build {entry.name}",
@@ -38,8 +39,8 @@ def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
             for name, score in extended.items()
             if score.get("lexicon")
         },
-        "examples": _examples(corpus.by_utterance()) if corpus else [],
-        "plots": _curves(entry) + (_distributions(corpus) if corpus else []),
+        "examples": _examples(spoken) if spoken else [],
+        "plots": _curves(entry) + (_distributions(corpus, spoken) if corpus and spoken else []),
     }
 
 
@@ -78,8 +79,8 @@ def _curves(entry: Entry) -> list[Plot]:
     ]
 
 
-def _distributions(corpus: Corpus) -> list[Plot]:
-    messages = corpus.by_utterance().messages()
+def _distributions(corpus: Corpus, spoken: Corpus) -> list[Plot]:
+    messages = spoken.messages()
     traces = []
     for name, counts in (
         ("tokens", published.token_counts(messages)),
@@ -89,7 +90,7 @@ def _distributions(corpus: Corpus) -> list[Plot]:
         if len(counts):
             ranks = np.unique(np.geomspace(1, len(counts), RANKS).round().astype(int))
             traces.append(series(ranks.tolist(), counts[ranks - 1].tolist(), "lines", name))
-    lines = corpus.messages()
+    lines = messages if spoken is corpus else corpus.messages()
     lengths, places = np.unique(lines.types.lengths, return_inverse=True)
     bars = series(lengths.tolist(), np.bincount(places, lines.counts).tolist()) | {"type": "bar"}
     histogram = plot("Line lengths", "tokens before the EoS", "lines", [bars])
