@@ -149,7 +149,15 @@ def test_harris_agrees_with_a_plain_version(lines):
         for line in lines
         for b in range(2, len(line))
     )
-    assert (score("harris", lines)["value"] or 0) == near(cuts / len(lines))
+    result = score("harris", lines)
+    assert (result["value"] or 0) == near(cuts / len(lines))
+    if result["value"] is not None:
+        contexts = [
+            [line[n : n + size] for line in lines for n in range(len(line) - size)]
+            for size in range(1, max(map(len, lines)))
+        ]
+        means = [sum(map(branching, some)) / len(some) for some in contexts]
+        assert result["entropy_by_length"] == near(means)
 
 
 def test_harris_finds_the_words():

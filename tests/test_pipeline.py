@@ -125,6 +125,10 @@ def test_an_s3_round_trip(urns, tmp_path_factory):
 
 def test_the_store_heals(urns):
     urns.elcc("build", "4-states")
+    (urns / "mlflow.db").unlink()
+    assert "all 1 runs; 0 were added" in urns.elcc("track")
+    assert (urns / "mlflow.db").exists()
+    assert "all 1 runs; 0 were added" in urns.elcc("track")
     [run] = urns.mlflow_runs()
     urns.mlflow.update_run(run.info.run_id, status="RUNNING")  # as a killed process leaves it
     urns.elcc("track")

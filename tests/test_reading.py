@@ -5,13 +5,17 @@ import pickle
 import resource
 import sys
 import types
+import unicodedata
 
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import need
+from hypothesis import given
+from hypothesis import strategies as st
 
 import elcc
+from elcc.corpus import scanning
 
 P = [[1, 3], [1, 4], [2, 3], [2, 4]]
 M = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -178,3 +182,29 @@ def test_input_past_the_limits_is_refused_in_little_memory(sandbox):
     )
     sandbox.write("deep.jsonl", "[1]\n" + "[" * 10**6)
     assert "nested deeper" in sandbox.elcc("analyze", "deep.jsonl", fails=True, preexec_fn=capped)
+
+
+@given(
+    st.lists(st.text("ae\u0301é語7|  \t\u00a0\u2003\x1c\x85", max_size=9), max_size=12),
+    st.sampled_from([None, "|", " ", "none"]),
+)
+def test_words_agree_with_a_plain_version(tmp_path_factory, texts, separator):
+    def plain(text):
+        text = unicodedata.normalize("NFC", text)
+        pieces = text if separator == "none" else text.split(separator)
+        return [piece.strip() for piece in pieces if piece.strip()]
+
+    texts = ["7 7", "a a", *texts]  # a block of integers, and then words
+    path = tmp_path_factory.mktemp("words") / "a.txt"
+    path.write_text("\n".join(texts), encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scanning, "BLOCK_BYTES", 4)
+        found = list(elcc.read(path, format="text", separator=separator))
+    assert found == [plain(text) for text in texts if text.strip(" \t")]
+
+
+def test_a_long_table_names_the_line_at_fault(sandbox):
+    rows = ["message,colour", *(f"a {n},red" for n in range(5000))]
+    assert elcc.read(sandbox.write("a.csv", "\n".join(rows)))[4999] == ["a", "4999"]
+    with pytest.raises(elcc.ElccError, match="line 5003: it has 3 cells"):
+        elcc.read(sandbox.write("a.csv", "\n".join([*rows, "", "a b,red,box"])))

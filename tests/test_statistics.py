@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import elcc
-from elcc.corpus import scanning
+from elcc.corpus import ragged, scanning
+from elcc.corpus.corpus import Block
 from elcc.corpus.ragged import Ragged
 
 
@@ -103,3 +104,14 @@ def test_an_undefined_statistic_has_a_reason():
     assert metrics["analysis"]["1-gram Entropy"] == 0
     assert metrics["undefined"]["1-gram Normalized Entropy"] == "only one token is used"
     assert metrics["undefined"]["2-gram Entropy"] == "no line has two tokens"
+
+
+@given(st.lists(corpora(st.integers(0, 2)), min_size=2, max_size=4), st.integers(1, 9))
+def test_rows_searched_in_groups_keep_their_order_of_first_use(parts, group_rows):
+    rows = [tuple(row) for part in parts for row in part]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ragged, "GROUP_ROWS", group_rows)
+        types, places = ragged.distinct([Block.of(part).rows for part in parts])
+    found = [tuple(types[n].tolist()) for n in range(len(types))]
+    assert found == list(dict.fromkeys(rows))
+    assert [found[place] for place in places] == rows

@@ -102,8 +102,16 @@ def distinct(parts: Sequence[Ragged]) -> tuple[Ragged, np.ndarray]:
         return Ragged.of_bytes(encoded[-1].dictionary, kind), _codes(encoded)
     firsts = _first_uses(parts, rows, groups)
     new = firsts == np.arange(len(firsts), dtype=firsts.dtype)
-    kept = pa.chunked_array(rows).filter(_mask(new)).combine_chunks()
-    return Ragged.of_bytes(kept, kind), (np.cumsum(new, dtype=firsts.dtype) - 1)[firsts]
+    news = np.split(new, np.cumsum([*map(len, parts)])[:-1])
+    lengths = (np.diff(part.offsets)[own] for part, own in zip(parts, news, strict=True))
+    offsets = np.concatenate([[0], *lengths])
+    np.cumsum(offsets, out=offsets)
+    values, filled = np.empty(offsets[-1], kind), 0
+    for part, own in zip(rows, news, strict=True):
+        kept = Ragged.of_bytes(part.filter(_mask(own)), kind).values
+        values[filled : filled + len(kept)] = kept
+        filled += len(kept)
+    return Ragged(values, offsets), (np.cumsum(new, dtype=firsts.dtype) - 1)[firsts]
 
 
 def _first_uses(parts: Sequence[Ragged], rows: list[pa.Array], groups: int) -> np.ndarray:
