@@ -60,6 +60,8 @@ def test_forms_of_one_corpus(sandbox, name, content):
         ("a.tsv", table("\t").replace("blue", "Blue.", 1)),
         ("a.jsonl", "\n".join(json.dumps([m.replace(" ", "."), f"{c}.{s}"]) for m, c, s in ROWS)),
         ("a.json", json.dumps([[m, [c, s]] for m, c, s in ROWS], indent=1)),
+        ("a.jsonl", json.dumps([[m, [c, s]] for m, c, s in ROWS], indent=1)),
+        ("a.jsonl", "\r".join(json.dumps([m, [c, s]]) for m, c, s in ROWS)),
         (
             "a.jsonl",
             "\n".join(json.dumps({"message": p, "meaning": m}) for p, m in zip(P, M, strict=True)),

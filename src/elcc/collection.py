@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from elcc import files, records
 from elcc.analysis import options, suite
-from elcc.corpus import reading
+from elcc.corpus import reading, scanning
 from elcc.corpus.corpus import Corpus
 from elcc.errors import ElccError, unknown
 
@@ -137,7 +137,7 @@ def under(path: Path) -> list[Entry]:
     loose = [
         file
         for file in ([] if runs == [path] else sorted(path.rglob("*")))
-        if Path(file.name.lower().removesuffix(".gz")).suffix in CORPUS_SUFFIXES
+        if scanning.ending(file) in CORPUS_SUFFIXES
         and file.is_file()
         and inside.isdisjoint(file.resolve().parents)
         and not any(part.startswith(".") for part in file.relative_to(path).parts)

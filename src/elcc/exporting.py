@@ -90,10 +90,8 @@ def _write_run(entry: Entry, folder: Path, system: str, variant: str) -> None:
         (folder / ARRAY_COPY).open("wb") as array,
         pq.ParquetWriter(folder / f"{TABLE}.parquet", schema, compression="zstd") as writer,
     ):
-        step = max(1, 2**20 // max(1, int(corpus.types.lengths.max())))
-        for first in range(0, len(corpus), step):
-            lines = corpus.types.take(corpus.index[first : first + step])
-            values = corpus.vocabulary[lines.values].astype(np.int64)
+        for first, lines in corpus.pieces(2**20):
+            values = lines.values.astype(np.int64)
             tokens = pa.ListArray.from_arrays(lines.offsets.astype(np.int32), values)
             array.write((b"," if first else b"[") + msgspec.json.encode(tokens.to_pylist())[1:-1])
             names = [[system] * len(lines), [variant] * len(lines)]

@@ -112,11 +112,16 @@ class Corpus:
         return self.vocabulary[self.types[self.index[line]]].tolist()
 
     def __iter__(self) -> Iterator[list[Token]]:
-        size = max(1, 2**16 // max(1, int(self.types.lengths.max(initial=0))))
+        for _, lines in self.pieces(2**16):
+            tokens = lines.values.tolist()
+            yield from (tokens[a:b] for a, b in itertools.pairwise(lines.offsets.tolist()))
+
+    def pieces(self, tokens: int) -> Iterator[tuple[int, Ragged]]:
+        """Runs of lines with at most about so many tokens, each with its first line's number."""
+        size = max(1, tokens // max(1, int(self.types.lengths.max(initial=0))))
         for first in range(0, len(self), size):
             lines = self.types.take(self.index[first : first + size])
-            tokens = self.vocabulary[lines.values].tolist()
-            yield from (tokens[a:b] for a, b in itertools.pairwise(lines.offsets.tolist()))
+            yield first, Ragged(self.vocabulary[lines.values], lines.offsets)
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} lines, {len(self.types):,} of them different>"

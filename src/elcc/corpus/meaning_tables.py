@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from elcc.corpus import arrays, delimited, lines
+from elcc.corpus import arrays, delimited, lines, scanning
 from elcc.corpus.writer import as_table
 from elcc.errors import ElccError, unknown
 
@@ -35,7 +35,7 @@ def parquet(path: Path) -> pa.Table:
 
 def load(path: Path, messages: int) -> Any:
     """A file's meanings, in a form that `of` takes."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = scanning.ending(path)
     if suffix in (".parquet", ".pq"):
         return parquet(path)
     if suffix == ".npy":

@@ -76,9 +76,20 @@ def _naming(path: Path) -> Iterator[None]:
         raise ElccError(f"{path}: It is not a whole gzip file: {error}.") from None
 
 
-def _format(path: Path) -> str:
+def _head(path: Path) -> bytes:
     with scanning.open_bytes(path) as file:
-        head = file.read(2**20)
+        return file.read(2**20).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _is_one_array(head: bytes) -> bool:
+    """Whether the records stand inside one JSON array, rather than each on its own line."""
+    first, _, rest = head.strip().partition(b"\n")
+    alone = not rest or not first.rstrip().endswith(b"]") or rest.lstrip().startswith((b",", b"]"))
+    return alone and bool(re.match(rb"\s*\[\s*[\[{]", head))
+
+
+def _format(path: Path) -> str:
+    head = _head(path)
     if head.startswith(b"version https://git-lfs"):
         raise ElccError(
             "It is a Git LFS pointer, not the corpus. Run `git lfs pull` in its repository, or "
@@ -90,7 +101,7 @@ def _format(path: Path) -> str:
         return "torch"
     if b"\0" in head or head.startswith(b"PAR1"):
         raise ElccError("It is not UTF-8 text, a .npy array or a torch file.")
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = scanning.ending(path)
     if suffix in (".csv", ".tsv"):
         return "csv"
     first, _, rest = head.strip().partition(b"\n")
@@ -98,8 +109,7 @@ def _format(path: Path) -> str:
         return "objects"
     if not first.startswith(b"["):
         return "jsonl" if suffix in (".jsonl", ".json") else "text"
-    alone = not rest or not first.rstrip().endswith(b"]") or rest.lstrip().startswith((b",", b"]"))
-    if alone and re.match(rb"\s*\[\s*[\[{]", head):
+    if _is_one_array(head):
         inside = head.lstrip()[1:]
         if inside.lstrip().startswith(b"{"):
             return "objects"
@@ -137,7 +147,7 @@ def _parse(
 
 
 def _json_columns(path: Path, format: str) -> dict[str, list]:
-    whole = path.name.lower().removesuffix(".gz").endswith(".json")
+    whole = scanning.ending(path) == ".json" or _is_one_array(_head(path))
     rows = lines.json_document(path) if whole else lines.json_values(path)
     if not isinstance(rows, list):
         raise ElccError("It holds one JSON object, not a list of messages.")

@@ -22,6 +22,11 @@ BOM = b"\xef\xbb\xbf"
 INTEGER, SPACE = r"(?:0|[1-9][0-9]{0,15})", r"[ \t\r\n]*"
 
 
+def ending(path: Path) -> str:
+    """Such as `.csv`, in lower case and before any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def open_bytes(path: Path) -> BinaryIO:
     """The file's content from after any byte-order mark; unzipped, if its name ends in .gz."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
