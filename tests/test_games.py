@@ -187,3 +187,13 @@ def test_shapeworlds_figures_have_their_area_and_colour():
     assert images.max(-1).sum((1, 2)) / figures.rgb.max(-1) == pytest.approx(areas, rel=0.12)
     brightest = images.sum((1, 2)).argmax(-1).reshape(10, 6, 5)
     assert (brightest[:, :3] == np.array([0, 2, 1])[:, None]).all()  # red, blue and green
+
+
+def test_navigation_goes_back_to_sound_weights_after_a_collapse():
+    safeguard = PROJECT.module("nav-to-center", "safeguard")
+    guard, learner, ends = safeguard.Safeguard.of(np.array(0)), np.array(0), []
+    for won in (10, 100, 100, 95, 50, 100):  # of 100 games; the "weights" count updates
+        for _ in range(safeguard.WINDOW):
+            learner, guard = guard.after(learner + 1, won, 100)
+        ends.append(int(learner) // safeguard.WINDOW)
+    assert ends == [1, 2, 3, 4, 2, 3]

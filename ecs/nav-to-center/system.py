@@ -18,6 +18,7 @@ from elcc.engine.system import Curves, System, pieces
 from elcc.records import Channel
 
 from . import plane
+from .safeguard import Safeguard
 from .settings import Settings
 
 PIECE = 1000  # episodes played at once
@@ -65,17 +66,21 @@ class Walkers(NamedTuple):
     steps: Array
 
 
+Carry = tuple[Walkers, Safeguard]
+
+
 class Game(System):
     settings: Settings
 
     def channel(self) -> Channel:
         return Channel(vocabulary=self.settings.lexicon_size, length=1)
 
-    def begin(self, key: Array) -> tuple[Learner, Walkers]:
+    def begin(self, key: Array) -> tuple[Learner, Carry]:
         agent_key, start_key = jax.random.split(key)
         count = self.settings.environments
         walkers = Walkers(plane.starts(start_key, count), jnp.zeros(count, int))
-        return Learner.of(Agents(self.settings, agent_key), self.settings), walkers
+        learner = Learner.of(Agents(self.settings, agent_key), self.settings)
+        return learner, (walkers, Safeguard.of(learner))
 
     def soft_action(self, agents: Agents, position: Array, key: Array) -> Array:
         symbols, _ = channels.gumbel_softmax(self.settings.temperature)(
@@ -84,8 +89,8 @@ class Game(System):
         return agents.mean_action(symbols)
 
     def update(
-        self, learner: Learner, carry: Walkers, key: Array, progress: Array, data: None
-    ) -> tuple[Learner, Walkers, Curves]:
+        self, learner: Learner, carry: Carry, key: Array, progress: Array, data: None
+    ) -> tuple[Learner, Carry, Curves]:
         settings, agents = self.settings, learner.agents
         shape = settings.rollout_steps, settings.environments
         keys = jax.random.split(key, settings.rollout_steps + 3)
@@ -102,8 +107,9 @@ class Game(System):
             return after, (walkers.position, mean, action, reward, arrived, ended)
 
         draws = keys[3:], noise.normal(keys[0], (*shape, 2)), plane.starts(keys[1], *shape)
-        carry, (position, mean, action, reward, arrived, ended) = jax.lax.scan(walk, carry, draws)
-        value, last_value = agents.value(position), agents.value(carry.position)
+        walkers, steps = jax.lax.scan(walk, carry[0], draws)
+        position, mean, action, reward, arrived, ended = steps
+        value, last_value = agents.value(position), agents.value(walkers.position)
         advantage = ppo.advantages(
             reward, value, last_value, ended, settings.discount, settings.gae_lambda
         )
@@ -123,7 +129,8 @@ class Game(System):
         rate = scheduled_rate(settings, progress)
         learner = ppo.optimise(learner, objective, rollout, keys[2], settings, rate)
         success = arrived.sum() / jnp.maximum(ended.sum(), 1)
-        return learner, carry, {"success": success, "reward": reward.mean()}
+        learner, safeguard = carry[1].after(learner, arrived.sum(), ended.sum())
+        return learner, (walkers, safeguard), {"success": success, "reward": reward.mean()}
 
     @eqx.filter_jit
     def play(self, agents: Agents, key: Array, greedy: bool, scrambled: Array) -> dict[str, Array]:

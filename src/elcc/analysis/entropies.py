@@ -38,10 +38,11 @@ def message_length(study: Study) -> Score:
 
 def estimates(counts: np.ndarray) -> Score:
     """The plug-in entropy as `value`, with two corrections for the types that were not seen."""
-    total, singletons = counts.sum(), np.count_nonzero(counts == 1)
+    sizes, types = np.unique(counts, return_counts=True)  # few, however many types there are
+    total, singletons = sizes @ types, types[0] if sizes[0] == 1 else 0
     coverage = 1 - min(singletons, total - 1) / total
-    shares = coverage * counts / total
-    chao_shen = -(shares * np.log2(shares) / (1 - (1 - shares) ** total)).sum()
+    shares = coverage * sizes / total
+    chao_shen = -(shares * np.log2(shares) / (1 - (1 - shares) ** total)) @ types
     plug_in = counting.entropy(counts)
     return {
         "value": plug_in,
