@@ -93,6 +93,11 @@ def test_an_s3_round_trip(urns, tmp_path_factory):
     weed = need(shutil.which("weed"), "SeaweedFS")
     urns.use_dvc()
     urns.elcc("build")
+    (urns / "dvc.lock").unlink()  # as if the build had been killed before it recorded anything
+    urns.elcc("build")
+    written = (urns / "dvc.lock").stat().st_mtime_ns
+    urns.elcc("build")
+    assert (urns / "dvc.lock").stat().st_mtime_ns == written
     assert json.loads(urns.run("dvc", "status", "--json")) == {"track": ["always changed"]}
     store = tmp_path_factory.mktemp("s3")
     ports = {name: servers.free_port() for name in ("master", "volume", "filer", "s3")}

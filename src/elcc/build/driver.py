@@ -39,7 +39,7 @@ def build(
         project = Project(project.root)
         steps: list[Callable[[], object]] = []
         if project.uses_dvc:
-            steps.append(lambda: recording.record(project, names))
+            steps.append(lambda: recording.record(project, names, idle=not tasks))
         if importlib.util.find_spec("mlflow"):
             steps.append(lambda: tracking.track(project))
         for step in steps:

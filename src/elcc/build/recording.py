@@ -1,8 +1,11 @@
 """Telling DVC of work that was done outside it."""
 
+import json
 import os
 import sys
+import tempfile
 from pathlib import Path
+from typing import IO
 
 from elcc import children, runner
 from elcc.build import plan
@@ -12,17 +15,24 @@ from elcc.project import Project
 FINAL_STAGES = ("summary", "report")
 
 
-def _dvc(project: Project, *arguments: str) -> None:
+def _dvc(project: Project, *arguments: str, output: IO | int = 2) -> None:
     require("dvc", "dvc")
     # Stages call `elcc`, which must be this one.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     environment = os.environ | {"PATH": path, "DVC_NO_ANALYTICS": "true"}
     command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", *arguments]
-    if children.run(command, cwd=project.root, env=environment, stdout=2):
+    if children.run(command, cwd=project.root, env=environment, stdout=output):
         raise ElccError(
             "DVC could not record the build; its message is above. The corpora are kept, and "
             "the next `elcc build` records them without training again."
         )
+
+
+def _changed_stages(project: Project) -> set[str]:
+    with tempfile.TemporaryFile() as output:
+        _dvc(project, "status", "--json", output=output)
+        output.seek(0)
+        return set(json.load(output))
 
 
 def current_stages(project: Project, names: list[str]) -> list[str]:
@@ -43,10 +53,15 @@ def current_stages(project: Project, names: list[str]) -> list[str]:
     return list(stages)
 
 
-def record(project: Project, names: list[str]) -> None:
+def record(project: Project, names: list[str], idle: bool) -> None:
+    """`idle` says that the build ran nothing, so that DVC may know everything already."""
     runner.resolve(project)
     current = current_stages(project, list(project.variants))
-    if sum(stage.startswith("analyze") for stage in current) < len(project.variants):
+    whole = sum(stage.startswith("analyze") for stage in current) == len(project.variants)
+    wanted = {"resolve", *current, *(FINAL_STAGES if whole else ())}
+    if idle and wanted.isdisjoint(_changed_stages(project)):
+        return
+    if not whole:
         asked = [s for s in current if s.startswith("embed") or s.partition("@")[2] in names]
         _dvc(project, "commit", "--force", "--quiet", "resolve", *asked)
         return
