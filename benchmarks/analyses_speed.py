@@ -15,8 +15,8 @@ import numpy as np
 from measuring import best_seconds
 
 import elcc
-from elcc import tables
 from elcc.analysis import suite
+from elcc.support import tables
 
 
 def language(lines: int, length: int, vocabulary: int = 10) -> tuple[np.ndarray, np.ndarray]:

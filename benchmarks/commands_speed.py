@@ -13,7 +13,7 @@ from pathlib import Path
 
 from measuring import ELCC, cost
 
-from elcc import tables
+from elcc.support import tables
 
 SMALL, LARGE = "egg-discrimination/6-attr_6-val_3-dist_1-seed", "ec-at-scale/photos-10x1"
 SIZES = {"small": 1_000, "large": 1_000_000}  # messages in a user's file

@@ -7,8 +7,8 @@ It needs only the records in data/corpora, and prints a Markdown table.
 
 import statistics
 
-from elcc import summary
-from elcc.project import Project
+from elcc.collection import summary
+from elcc.project.project import Project
 from elcc.report import fidelity
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from measuring import ELCC, cost
 
-from elcc import tables
-from elcc.project import Project
+from elcc.project.project import Project
+from elcc.support import tables
 
 SMALL = ["egg-discrimination", "6-attr_6-val_9-dist_0-seed"]
 PAPER_UPDATES = 50

@@ -7,8 +7,8 @@ Both take random actions on a 9x9 grid with a key and a locked door, and reset e
 
 from measuring import best_seconds
 
-from elcc import device, tables
-from elcc.project import Project
+from elcc.project.project import Project
+from elcc.support import device, tables
 
 LEVEL, GAMES, STEPS = "GoToObjLocked_ambiguous", 128, 64
 

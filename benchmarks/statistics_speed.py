@@ -79,7 +79,7 @@ def polars(path: str) -> None:
 
 
 def main() -> None:
-    from elcc import tables
+    from elcc.support import tables
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--times", type=int, default=1)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from measuring import ELCC, cost
 
-from elcc.project import Project
+from elcc.project.project import Project
 
 SCORES = ("success", "success_scrambled", "steps", "steps_scrambled")
 SHORTEST = ["--set", "updates=1"]  # compiles the programs that a full run uses

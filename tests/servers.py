@@ -9,7 +9,7 @@ import threading
 
 from conftest import need, wait_for
 
-from elcc import children
+from elcc.support import children
 
 
 def free_port():

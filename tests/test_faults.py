@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 from conftest import need, wait_for
 
-from elcc import runner
-from elcc.build import local, plan, recording
-from elcc.errors import ElccError
-from elcc.project import Project
+from elcc.pipeline import local, plan, recording, runner
+from elcc.project.project import Project
+from elcc.support.errors import ElccError
 
 RUN = "data/corpora/lewis/4-states"
 # Long enough to be caught between its first checkpoint and its end, on any machine.

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from conftest import ROOT
 
-from elcc import runner
-from elcc.project import Project
+from elcc.pipeline import runner
+from elcc.project.project import Project
 
 PROJECT, KEY = Project(ROOT), jax.random.key(0)
 LEVELS = ["GoToObj", "GoToObjUnlocked", "GoToObjLocked", "GoToObjLocked_ambiguous"]

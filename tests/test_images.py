@@ -9,12 +9,12 @@ import servers
 from conftest import ROOT
 from PIL import Image
 
-from elcc.errors import ElccError
 from elcc.images import folders, photos
 from elcc.images.embed import embed
 from elcc.images.embeddings import Embeddings
-from elcc.images.source import Source
-from elcc.project import Project
+from elcc.project.project import Project
+from elcc.project.schemas import Source
+from elcc.support.errors import ElccError
 
 
 def picture(mode="RGB", colour=(200, 30, 30), format="PNG", size=(40, 20), **options):

@@ -5,17 +5,18 @@ import sys
 import pytest
 from conftest import ROOT, Sandbox
 
-from elcc import collection, validation, yaml_files
-from elcc.errors import ElccError
+from elcc.collection import paper, validation
 from elcc.images import datasets
-from elcc.project import Project
+from elcc.project.project import Project
+from elcc.support import yaml_files
+from elcc.support.errors import ElccError
 
 
 def test_every_published_corpus_has_one_variant():
     project = Project(ROOT)
     jobs = [project.job(name) for name in project.variants]
     counterparts = collections.Counter(f"{job.system}/{job.corresponds_to}" for job in jobs)
-    assert counterparts.keys() == collection.published_statistics().keys()
+    assert counterparts.keys() == paper.published_statistics().keys()
     assert counterparts.total() == 73
     assert validation.validate_project(project, with_runs=False).problems == []
 
@@ -82,7 +83,7 @@ def test_real_data_brings_the_published_variants_under_their_names(sandbox):
     for name in ("coco_2014", "imagenet"):
         datasets.register(Project(sandbox.root), name, name)
     project = Project(sandbox.root)
-    assert set(collection.published_statistics()) <= set(project.variants)
+    assert set(paper.published_statistics()) <= set(project.variants)
     assert project.job("generalizations-mu-goodman/cub-concept").images["path"] == "my birds: all"
     assert validation.validate_project(project).problems == []
 

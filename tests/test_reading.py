@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import elcc
-from elcc.corpus import scanning
+from elcc.reading import scanning
 
 P = [[1, 3], [1, 4], [2, 3], [2, 4]]
 M = [[0, 0], [0, 1], [1, 0], [1, 1]]

@@ -8,7 +8,8 @@ import servers
 import yaml
 
 import elcc
-from elcc import collection
+from elcc.collection import paper
+from elcc.collection.entries import Entry
 from elcc.report import fidelity
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -148,11 +149,11 @@ def test_the_report_in_a_browser(urns):
 def test_the_fidelity_page_finds_the_papers_trends(tmp_path):
     from conftest import ROOT
 
-    from elcc.project import Project
+    from elcc.project.project import Project
 
-    project, published = Project(ROOT), collection.published_statistics()
+    project, published = Project(ROOT), paper.published_statistics()
     entries = [
-        collection.Entry(tmp_path, name).with_record(
+        Entry(tmp_path, name).with_record(
             vars(project.job(name)) | {"fingerprint": "", "metrics": {"analysis": published[name]}}
         )
         for name in project.matching(["nav-to-center"])

@@ -9,7 +9,7 @@ import pytest
 from conftest import need, wait_for
 from test_faults import RUN, SLOW
 
-from elcc import children
+from elcc.support import children
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import elcc
-from elcc.corpus import ragged, scanning
+from elcc.corpus import ragged
 from elcc.corpus.corpus import Block
 from elcc.corpus.ragged import Ragged
+from elcc.reading import scanning
 
 
 def entropy(items):

@@ -6,8 +6,9 @@ import pytest
 from conftest import ROOT
 
 import elcc
-from elcc import runner, validation
-from elcc.project import Project
+from elcc.collection import validation
+from elcc.pipeline import runner
+from elcc.project.project import Project
 
 RUNS = sorted(path.parent for path in ROOT.glob("tests/stored/format-*/*/run.json"))
 

@@ -8,8 +8,9 @@ import pytest
 from conftest import ROOT, Sandbox
 
 import elcc
-from elcc import runner, validation
-from elcc.project import Project
+from elcc.collection import validation
+from elcc.pipeline import runner
+from elcc.project.project import Project
 
 SHORT = {
     "babyai-sr": ("GoToObj", {"updates": 400}),

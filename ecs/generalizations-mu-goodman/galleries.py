@@ -8,8 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.errors import ElccError
 from elcc.images.embeddings import Features
+from elcc.support.errors import ElccError
 
 from . import concepts, shapeworld, vision
 from .concepts import Concepts

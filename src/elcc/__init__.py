@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from elcc.analysis.options import Options
     from elcc.analysis.suite import analyze
-    from elcc.collection import load, table
+    from elcc.collection.entries import load, table
     from elcc.corpus.corpus import Corpus
-    from elcc.corpus.reading import read
-    from elcc.errors import ElccError
+    from elcc.reading.reading import read
+    from elcc.support.errors import ElccError
 
 __all__ = ["Corpus", "ElccError", "Options", "analyze", "load", "read", "table"]
 
 # Imported on first use, so that each command starts with only what it needs.
 _HOMES = {
     "Corpus": "corpus.corpus",
-    "ElccError": "errors",
+    "ElccError": "support.errors",
     "Options": "analysis.options",
     "analyze": "analysis.suite",
-    "load": "collection",
-    "read": "corpus.reading",
-    "table": "collection",
+    "load": "collection.finding",
+    "read": "reading.reading",
+    "table": "collection.finding",
 }
 
 

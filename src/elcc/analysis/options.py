@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from elcc.errors import ElccError, unknown
+from elcc.support.errors import ElccError, unknown
 
 CHOICES = {
     "message_distance": ("mean-length", "raw", "longer-length"),

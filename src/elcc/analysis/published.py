@@ -8,7 +8,7 @@ import numpy as np
 from elcc.analysis import counting
 from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
-from elcc.corpus.threads import in_threads
+from elcc.support.threads import in_threads
 
 
 def statistics(corpus: Corpus) -> dict[str, Any]:

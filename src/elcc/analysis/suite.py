@@ -9,9 +9,9 @@ from typing import Any
 from elcc import records
 from elcc.analysis import published
 from elcc.analysis.options import Options
-from elcc.corpus import reading
 from elcc.corpus.corpus import Corpus, Token
-from elcc.errors import unknown
+from elcc.reading import reading
+from elcc.support.errors import unknown
 
 # Each analysis is the function of its name in this module of elcc.analysis.
 ANALYSES = {

@@ -10,7 +10,7 @@ from elcc.analysis.distances import Distance
 from elcc.analysis.options import Options
 from elcc.analysis.sampling import Sample, Score, Study, Undefined
 from elcc.corpus.ragged import Ragged
-from elcc.corpus.threads import in_threads
+from elcc.support.threads import in_threads
 
 BAND = 128  # records compared with all later ones at a time
 MANTEL_RECORDS, MANTEL_PERMUTATIONS = 250, 99

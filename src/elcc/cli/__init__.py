@@ -10,7 +10,7 @@ import sys
 import typer
 
 from elcc.cli import analysing, sharing, stages, training
-from elcc.errors import ElccError
+from elcc.support.errors import ElccError
 
 app = typer.Typer(
     help="Emergent-language corpora: train them, analyse them and share them.",

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from elcc import tables
-from elcc.errors import ElccError
+from elcc.support import tables
+from elcc.support.errors import ElccError
 
 app = typer.Typer()
 
@@ -64,8 +64,9 @@ def analyze(
     attribute_sizes: Annotated[str | None, _in_files("Widths of one-hot blocks: N,...")] = None,
 ) -> None:
     """Compute the paper's 13 statistics, and any further analyses."""
-    from elcc import collection
     from elcc.analysis import suite
+    from elcc.collection import finding
+    from elcc.collection.entries import MEANINGS_MARK
 
     if lexicon:
         metrics = f"{metrics or ''},harris,cbm,csar"
@@ -74,11 +75,11 @@ def analyze(
     sizes = [size.strip() for size in (attribute_sizes or "").split(",") if size.strip()]
     if not all(size.isdecimal() for size in sizes):
         raise ElccError("--attribute-sizes takes whole numbers, such as 4,4.")
-    entries = [entry for path in paths for entry in collection.find(path)]
+    entries = [entry for path in paths for entry in finding.find(path)]
     if out:
         tables.check_ending(out)
         inputs = [*(entry.path for entry in entries), *([meanings] if meanings else [])]
-        read = out.resolve() in map(Path.resolve, inputs) or collection.MEANINGS_MARK in out.name
+        read = out.resolve() in map(Path.resolve, inputs) or MEANINGS_MARK in out.name
         if out.exists() and read:
             raise ElccError(f"--out would overwrite the input {out}.")
     reading = {
@@ -113,7 +114,7 @@ def analyze(
 
 
 def _ranks(record: dict[str, Any]) -> dict[str, float]:
-    from elcc.collection import percentiles
+    from elcc.collection.paper import percentiles
 
     ranks = percentiles(record["metrics"]["analysis"])
     return {f"{key} percentile": rank for key, rank in ranks.items()}
@@ -121,7 +122,7 @@ def _ranks(record: dict[str, Any]) -> dict[str, float]:
 
 def _describe(name: str, metrics: dict[str, Any], most_entries: int | None) -> None:
     from elcc.analysis.suite import overview
-    from elcc.collection import percentiles
+    from elcc.collection.paper import percentiles
 
     ranks, reasons = percentiles(metrics["analysis"]), metrics.get("undefined", {})
     rows = [
@@ -150,9 +151,10 @@ def validate(
     ] = None,
 ) -> None:
     """Check settings, metadata, runs and corpora, each alone and against each other."""
-    from elcc import schemas, validation
-    from elcc.errors import unknown
-    from elcc.project import Project
+    from elcc.collection import validation
+    from elcc.project import schemas
+    from elcc.project.project import Project
+    from elcc.support.errors import unknown
 
     if schema:
         if schema not in schemas.SHAPES:

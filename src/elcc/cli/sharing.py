@@ -14,8 +14,8 @@ Folder = Annotated[Path | None, Argument(help="A folder of corpora. Default: the
 @app.command()
 def track() -> None:
     """Bring MLflow up to date from the runs' files."""
-    from elcc import tracking
-    from elcc.project import Project
+    from elcc.project.project import Project
+    from elcc.tracking import tracking
 
     added, total, _ = tracking.track(Project())
     print(f"MLflow has all {total} runs; {added} were added or updated.")
@@ -26,14 +26,14 @@ def ui(port: int = 5000) -> None:
     """Start a light MLflow UI on the local store, after bringing that up to date."""
     import os
 
-    from elcc import mlflow_store, tracking
-    from elcc.project import Project
+    from elcc.project.project import Project
+    from elcc.tracking import store, tracking
 
     project = Project()
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     page = tracking.track(project).page
     typer.echo(f"Open http://127.0.0.1:{port}/{page} in a moment. Ctrl-C stops it.", err=True)
-    mlflow_store.serve(project, port)
+    store.serve(project, port)
 
 
 @app.command()
@@ -44,26 +44,27 @@ def report(
     listed: Annotated[bool, Option("--listed", hidden=True)] = False,
 ) -> None:
     """Write a site for browsing corpora, which opens from disk."""
-    from elcc import collection, summary
-    from elcc.project import Project
+    from elcc.collection import finding, summary
+    from elcc.project.project import Project
     from elcc.report import site
 
     project = Project()
     if folder:
-        entries = collection.under(folder)
+        entries = finding.under(folder)
     else:
-        entries = summary.listed(project) if listed else collection.of_project(project)
+        entries = summary.listed(project) if listed else finding.of_project(project)
     print(site.write(project, entries, out or project.root / "report", eos))
 
 
 @app.command()
 def export(out: Annotated[Path, Option()], folder: Folder = None) -> None:
     """Write runs in the published layout, with a dataset card and Croissant metadata."""
-    from elcc import collection, exporting
-    from elcc.project import Project
+    from elcc.collection import finding
+    from elcc.project.project import Project
+    from elcc.sharing import exporting
 
     project = Project()
-    count = exporting.export(project, collection.under(folder or project.corpora), out)
+    count = exporting.export(project, finding.under(folder or project.corpora), out)
     print(f"Exported {count} corpora to {out}.")
 
 
@@ -72,8 +73,8 @@ def download(
     systems: Annotated[list[str] | None, Argument(help="Default: all.")] = None,
 ) -> None:
     """Fetch the corpora that the ELCC paper published, into data/published."""
-    from elcc import downloading
-    from elcc.project import Project
+    from elcc.project.project import Project
+    from elcc.sharing import downloading
 
     project = Project()
     count = downloading.download(project.published, systems or [])

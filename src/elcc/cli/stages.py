@@ -9,16 +9,16 @@ app = typer.Typer()
 
 @app.command()
 def resolve() -> None:
-    from elcc import runner
-    from elcc.project import Project
+    from elcc.pipeline import runner
+    from elcc.project.project import Project
 
     runner.resolve(Project())
 
 
 @app.command()
 def train(name: str) -> None:
-    from elcc import runner
-    from elcc.project import Project
+    from elcc.pipeline import runner
+    from elcc.project.project import Project
 
     project = Project()
     runner.train(project, [(project.job(name), project.corpora / name)], force=True)
@@ -26,15 +26,15 @@ def train(name: str) -> None:
 
 @app.command()
 def analyze(folders: list[Path]) -> None:
-    from elcc import collection
+    from elcc.collection.entries import annotate
 
     for folder in folders:
-        collection.annotate(folder)
+        annotate(folder)
 
 
 @app.command()
 def summary(out: Path) -> None:
-    from elcc import summary
-    from elcc.project import Project
+    from elcc.collection import summary
+    from elcc.project.project import Project
 
     summary.write(Project(), out)

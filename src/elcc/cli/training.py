@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from elcc.errors import ElccError
+from elcc.support.errors import ElccError
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ Device = Annotated[str | None, Option(help="auto, cpu or gpu. Default: as in par
 
 
 def _overrides(pairs: list[str] | None, seed: int | None = None) -> dict[str, Any]:
-    from elcc import yaml_files
+    from elcc.support import yaml_files
 
     overrides = {}
     for pair in pairs or ():
@@ -36,7 +36,7 @@ def _overrides(pairs: list[str] | None, seed: int | None = None) -> dict[str, An
 def _show(runs: list[dict[str, Any]], folders: list[Path]) -> None:
     import os
 
-    from elcc import tables
+    from elcc.support import tables
 
     rows = [
         {"folder": os.path.relpath(folder), "lines": run["lines"], "seconds": run["seconds"]}
@@ -57,8 +57,9 @@ def list_(
     """List the variants and other corpora, with their state and results."""
     import json
 
-    from elcc import summary, tables
-    from elcc.project import Project
+    from elcc.collection import summary
+    from elcc.project.project import Project
+    from elcc.support import tables
 
     rows = summary.overview(Project(), patterns or [])
     if as_json:
@@ -81,9 +82,8 @@ def train(
     expect: Annotated[str | None, Option(hidden=True)] = None,
 ) -> None:
     """Train one variant, and write its corpus."""
-    from elcc import runner
-    from elcc.build import plan
-    from elcc.project import Project
+    from elcc.pipeline import plan, runner
+    from elcc.project.project import Project
 
     project, overrides = Project(), _overrides(settings, seed)
     device = overrides.pop("device", device)
@@ -93,10 +93,10 @@ def train(
     folders = [folder for _, folder in runs]
     finished = runner.train(project, runs, device, force)
     if analyze:
-        from elcc import collection
+        from elcc.collection.entries import annotate
 
         for folder in folders:
-            collection.annotate(folder)
+            annotate(folder)
     _show(finished, folders)
 
 
@@ -112,8 +112,8 @@ def sample(
     force: Force = False,
 ) -> None:
     """Draw a new corpus from a run's saved agents."""
-    from elcc import runner
-    from elcc.project import Project
+    from elcc.pipeline import runner
+    from elcc.project.project import Project
 
     _show([runner.sample(Project(), run_dir, out, lines, greedy, seed, force)], [out])
 
@@ -121,8 +121,8 @@ def sample(
 @app.command()
 def embed(source: str, device: Device = None) -> None:
     """Encode the images of a source in params.yaml."""
-    from elcc import runner
-    from elcc.project import Project
+    from elcc.pipeline import runner
+    from elcc.project.project import Project
 
     runner.embed(Project(), source, device)
 
@@ -140,11 +140,12 @@ def build(
     time: Annotated[int, Option(min=1, help="Minutes for each Slurm job.")] = 60,
 ) -> None:
     """Train and analyse the stale variants in parallel, then record them in DVC and MLflow."""
-    from elcc import summary, tables
-    from elcc.build import driver, plan
-    from elcc.build.slurm import Cluster
-    from elcc.collection import Entry
-    from elcc.project import Project
+    from elcc.collection import summary
+    from elcc.collection.entries import Entry
+    from elcc.pipeline import driver, plan
+    from elcc.pipeline.slurm import Cluster
+    from elcc.project.project import Project
+    from elcc.support import tables
 
     project, overrides = Project(), _overrides(settings, seed)
     if not slurm and (partition or gpus):
@@ -166,7 +167,7 @@ def fetch_images(
 ) -> None:
     """Download and unpack one of the paper's image datasets, and name it in params.yaml."""
     from elcc.images import datasets
-    from elcc.project import Project
+    from elcc.project.project import Project
 
     project = Project()
     folder = datasets.fetch(dataset, project.root / "data" / "downloads", url)
@@ -182,7 +183,7 @@ def add_images(
 ) -> None:
     """Name your copy of one of the paper's datasets in params.yaml, with its variants."""
     from elcc.images import datasets
-    from elcc.project import Project
+    from elcc.project.project import Project
 
     project, place = Project(), path and path.resolve()
     if place and place.is_relative_to(project.root):

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from elcc.corpus import ragged
 from elcc.corpus.ragged import Ragged
-from elcc.errors import ElccError
+from elcc.support.errors import ElccError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,7 @@ class Corpus:
         attribute_sizes: Sequence[int] | None = None,
     ) -> "Corpus":
         """A corpus from lists or an array. `meanings` is an array, a DataFrame or sets."""
-        from elcc.corpus import arrays, meaning_tables
+        from elcc.reading import arrays, meaning_tables
 
         corpus = Corpus.from_blocks([arrays.block(lines)]).replace(eos=eos, start=start)
         if meanings is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from elcc.corpus.threads import in_threads
+from elcc.support.threads import in_threads
 
 GROUP_ROWS = 2**17  # a table of about so many rows stays in the processor's cache
 MOST_GROUPS = 64

@@ -13,7 +13,7 @@ from jax import Array
 
 from elcc.engine import storage
 from elcc.engine.system import Curves, System
-from elcc.errors import ElccError
+from elcc.support.errors import ElccError
 
 BLOCKS = 50  # points on a training curve, at the least
 LONGEST_BLOCK = 500  # updates

@@ -11,8 +11,8 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from elcc import files
-from elcc.errors import ElccError
+from elcc.support import files
+from elcc.support.errors import ElccError
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import yaml
 
-from elcc import files
-from elcc.errors import ElccError, require, unknown
-from elcc.project import Project
+from elcc.project.project import Project
+from elcc.support import files
+from elcc.support.errors import ElccError, require, unknown
 
 
 class Dataset(NamedTuple):

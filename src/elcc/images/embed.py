@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from elcc import files, records
-from elcc.errors import ElccError
 from elcc.images import embeddings, folders, photos
-from elcc.images.source import Picture, Source
+from elcc.images.source import Picture
+from elcc.project.schemas import Source
+from elcc.support import files
+from elcc.support.errors import ElccError
 
 BATCH = 32  # images encoded at once
 ROW_GROUP = 16_384
@@ -56,7 +57,7 @@ def embed(
     encoder = {"encoder": None if ready else source.encoder, "size": None if ready else source.size}
     record = {"source": name, **encoder, "rows": shape[0], "width": shape[1], "sha256": digest}
     files.write_json(
-        out / embeddings.RECORD, {"format": records.FORMAT, **record, "fingerprint": fingerprint}
+        out / embeddings.RECORD, {"format": embeddings.FORMAT, **record, "fingerprint": fingerprint}
     )
 
 

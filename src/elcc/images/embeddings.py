@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from elcc.errors import ElccError
+from elcc.support.errors import ElccError
 
+FORMAT = 1
 MATRIX, ROWS, RECORD = "embeddings.npy", "rows.parquet", "source.json"
 MOST_HELD_OUT = 50_000
 WHITENING_SAMPLE = 20_000

@@ -10,7 +10,7 @@ import safetensors.numpy
 from jax import Array
 from PIL import Image, ImageOps
 
-from elcc.errors import ElccError
+from elcc.support.errors import ElccError
 
 ARCHITECTURES = {"resnet18", "resnet34", "resnet50", "resnet101", "resnet152"}
 Weights = dict[str, tuple[Array, Array]]  # each convolution's kernel (HWIO) and bias

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from elcc import collection, records, tables
+from elcc import records
 from elcc.analysis import published, suite
-from elcc.collection import Entry
+from elcc.collection import paper
+from elcc.collection.entries import Entry
 from elcc.corpus.corpus import Corpus
-from elcc.corpus.meaning_tables import ATTRIBUTE, VECTOR
+from elcc.reading.meaning_tables import ATTRIBUTE, VECTOR
 from elcc.report.plots import Plot, plot, series
+from elcc.support import tables
 
 EXAMPLES, SHOWN_TOKENS, LEXICON_ENTRIES, RANKS = 25, 40, 60, 300
 
@@ -17,8 +19,8 @@ EXAMPLES, SHOWN_TOKENS, LEXICON_ENTRIES, RANKS = 25, 40, 60, 300
 def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
     metrics = entry.record.get("metrics", {})
     statistics, extended = records.statistics_in(entry.record), metrics.get("extended", {})
-    ranks = collection.percentiles(statistics)
-    paper = collection.published_statistics().get(entry.counterpart or "")
+    ranks = paper.percentiles(statistics)
+    theirs = paper.published_statistics().get(entry.counterpart or "")
     spoken = corpus and corpus.by_utterance()
     return {
         "entry": entry,
@@ -29,7 +31,7 @@ def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
         ],
         "statistics": [
             {"statistic": key, "value": value}
-            | ({"published counterpart": paper.get(key)} if paper else {})
+            | ({"published counterpart": theirs.get(key)} if theirs else {})
             | {"percentile among the published": round(ranks[key]) if key in ranks else None}
             for key, value in statistics.items()
         ],

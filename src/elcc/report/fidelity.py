@@ -4,8 +4,9 @@ import collections
 import statistics
 from typing import Any
 
-from elcc import collection, records
-from elcc.collection import Entry
+from elcc import records
+from elcc.collection import paper
+from elcc.collection.entries import Entry
 from elcc.report.plots import Plot, plot, series
 
 COMPARED = (
@@ -23,7 +24,7 @@ Pair = tuple[Entry, dict[str, Any], dict[str, Any]]  # a run, its statistics, an
 
 def by_system(entries: list[Entry]) -> dict[str, list[Pair]]:
     """The runs that stand in for a published corpus; the first one of each variant."""
-    published, systems = collection.published_statistics(), collections.defaultdict(dict)  # type: ignore[var-annotated]
+    published, systems = paper.published_statistics(), collections.defaultdict(dict)  # type: ignore[var-annotated]
     for entry in entries:
         ours = records.statistics_in(entry.record)
         if ours and entry.counterpart:

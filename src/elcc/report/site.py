@@ -5,12 +5,14 @@ import re
 import shutil
 from pathlib import Path
 
-from elcc import files, outputs, summary, tables
-from elcc.collection import Entry
-from elcc.errors import ElccError, require
-from elcc.project import Project, digest
+from elcc.collection import summary
+from elcc.collection.entries import Entry
+from elcc.project.project import Project, digest
+from elcc.records import outputs
 from elcc.report import corpus_page, fidelity
-from elcc.report.templating import render
+from elcc.support import files, tables
+from elcc.support.errors import ElccError, require
+from elcc.support.templating import render
 
 MARK = ".elcc-report"
 
@@ -31,7 +33,9 @@ def write(project: Project, entries: list[Entry], out: Path, eos: str | None = N
                 corpus = corpus.replace(eos=eos)
             analysed.append(entry := entry.analysed(corpus))
             links[entry.name] = f"corpora/{_file_name(entry.name)}.html"
-            page = render("corpus.html", root="../", **corpus_page.content(entry, corpus))
+            page = render(
+                __package__, "corpus.html", root="../", **corpus_page.content(entry, corpus)
+            )
             files.write(root / links[entry.name], page)
         rows = [entry.row() for entry in analysed]
         systems = {entry.system for entry in analysed}
@@ -41,11 +45,12 @@ def write(project: Project, entries: list[Entry], out: Path, eos: str | None = N
             "seeds": summary.over_seeds(analysed),
         }
         files.write(
-            root / "index.html", render("index.html", root="", rows=rows, links=links, **overview)
+            root / "index.html",
+            render(__package__, "index.html", root="", rows=rows, links=links, **overview),
         )
         files.write(
             root / "fidelity.html",
-            render("fidelity.html", root="", systems=fidelity.content(analysed)),
+            render(__package__, "fidelity.html", root="", systems=fidelity.content(analysed)),
         )
         tables.write(root / "corpora.csv", rows)
     return out / "index.html"

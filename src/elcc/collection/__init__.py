@@ -1,0 +1,1 @@
+"""The corpora at hand: finding them, their state, their tables, and validation."""

@@ -1,0 +1,125 @@
+"""One corpus at hand, with its record and its analyses."""
+
+import dataclasses
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from elcc import records
+from elcc.analysis import options, suite
+from elcc.collection.paper import published_statistics
+from elcc.corpus.corpus import Corpus
+from elcc.reading import reading
+from elcc.support import files
+
+if TYPE_CHECKING:
+    pass
+
+MEANINGS_MARK = ".meanings"  # talk.jsonl has its meanings in talk.meanings.csv
+PUBLISHED_SUCCESS = {"acc": 100, "ensemble_acc": 1, "success_rate": 1, "win_vil_mean": 1}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A run's folder, or a corpus file of the user's."""
+
+    path: Path
+    name: str
+
+    @functools.cached_property
+    def record(self) -> dict[str, Any]:
+        """Its metadata.json, unless that is missing or out of date; then its run.json."""
+        if not self.path.is_dir():
+            return {}
+        run = records.read_record(self.path, (records.RUN,))
+        metadata = records.read_record(self.path, (records.METADATA,))
+        current = metadata and (run is None or records.describes(metadata, run))
+        return (metadata if current else run) or {}
+
+    @property
+    def origin(self) -> str:
+        """`rebuilt` by this project, `published` by the ELCC paper, or the user's `own`."""
+        if "fingerprint" in self.record:
+            return "rebuilt"
+        name = f"{self.system}/{self.path.resolve().name}"
+        return "published" if name in published_statistics() else "own"
+
+    @property
+    def system(self) -> str:
+        """As its record says, or else as the layout `<system>/data/<variant>` does."""
+        if isinstance(named := self.record.get("system"), str):
+            return named
+        above = self.path.resolve().parent
+        laid_out = above.name == "data" and above.parent.parent.name in ("systems", "data")
+        return above.parent.name if self.path.is_dir() and laid_out else ""
+
+    @property
+    def variant(self) -> str:
+        return self.record.get("variant") or (
+            self.path.resolve().name if self.system else self.name
+        )
+
+    @property
+    def counterpart(self) -> str | None:
+        """The published corpus that a rebuilt one stands in for."""
+        name = f"{self.system}/{self.record.get('corresponds_to')}"
+        return name if name in published_statistics() else None
+
+    @property
+    def is_present(self) -> bool:
+        return self.path.is_file() or (self.path / records.CORPUS).is_file()
+
+    def read(self, **reading_options: Any) -> Corpus:
+        file = self.path / records.CORPUS if self.path.is_dir() else self.path
+        if reading_options.get("meanings") is None:
+            stem = file.name.removesuffix(".gz").rpartition(".")[0]
+            siblings = sorted(file.parent.iterdir())
+            beside = (p for p in siblings if p.name.startswith(f"{stem}{MEANINGS_MARK}."))
+            reading_options["meanings"] = next(beside, None)
+        return reading.read(self.path, **reading_options)
+
+    def analysed(self, corpus: Corpus | None = None) -> "Entry":
+        """The entry with every analysis in its record; they are computed if it lacks them."""
+        if "extended" in self.record.get("metrics", {}) or not self.is_present:
+            return self
+        return self.with_record(suite.analyze(corpus or self.read(), "all", options.PIPELINE))
+
+    def with_record(self, record: dict[str, Any]) -> "Entry":
+        entry = dataclasses.replace(self)
+        vars(entry)["record"] = record
+        return entry
+
+    def scores(self) -> dict[str, Any]:
+        """The system's own metrics, with `success` filled in for a published corpus."""
+        own = dict(self.record.get("metrics", {}).get("system") or {})
+        for key, scale in PUBLISHED_SUCCESS.items():
+            if isinstance(own.get(key), int | float):
+                own.setdefault("success", own[key] / scale)
+        return own
+
+    def row(self) -> dict[str, Any]:
+        """A row of the tidy table."""
+        scores, extended = self.scores(), self.record.get("metrics", {}).get("extended", {})
+        return {
+            "corpus": self.name,
+            "system": self.system,
+            "variant": self.variant,
+            "origin": self.origin,
+            **{
+                key: scores[key]
+                for key in ("success", "success_scrambled", "chance")
+                if key in scores
+            },
+            **records.statistics_in(self.record),
+            **{name: score["value"] for name, score in extended.items()},
+        }
+
+
+def annotate(folder: Path) -> None:
+    """Write a run's metadata.json."""
+    from elcc.project.project import analysis_digest
+
+    record = suite.analyze(reading.read(folder), "all", options.PIPELINE)
+    record["analysis_code"] = analysis_digest()
+    files.write_json(folder / records.METADATA, record)

@@ -1,0 +1,111 @@
+"""Finding corpora by name or by path."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from elcc import records
+from elcc.collection.entries import MEANINGS_MARK, Entry
+from elcc.corpus.corpus import Corpus
+from elcc.reading import scanning
+from elcc.support.errors import ElccError, unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from elcc.project.project import Project
+
+CORPUS_SUFFIXES = {".jsonl", ".json", ".txt", ".csv", ".tsv", ".npy", ".pt", ".pth"}
+_OWN_TABLE = re.compile(rb'corpus,system,variant,origin|\[\s*{\s*"corpus": ')
+_NOT_CORPORA = {"croissant.json", "system.json", "readme.txt", "license.txt", "licenses.txt"}
+
+
+def under(path: Path) -> list[Entry]:
+    """The corpora at or below a path: runs, and files with the ending of a known format."""
+    if path.name in (records.CORPUS, records.RUN, records.METADATA) and path.is_file():
+        entry = Entry(path.parent, ".")
+        return [_named(entry, path.parent if entry.system else path)]
+    if not path.is_dir():
+        if not path.exists():
+            raise ElccError(records.missing(path))
+        return [Entry(path, str(path))]
+    runs = records.folders_under(path)
+    inside = {folder.resolve() for folder in runs}
+    loose = [
+        file
+        for file in ([] if runs == [path] else sorted(path.rglob("*")))
+        if scanning.ending(file) in CORPUS_SUFFIXES
+        and file.is_file()
+        and inside.isdisjoint(file.resolve().parents)
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and MEANINGS_MARK not in file.name
+        and file.name.lower() not in _NOT_CORPORA
+        and not _is_own_table(file)
+    ]
+    if not runs and not loose:
+        raise ElccError(f"{path} holds no corpora.")
+    entries = [Entry(found, found.relative_to(path).as_posix()) for found in (*runs, *loose)]
+    return [_named(entry, path) for entry in entries]
+
+
+def _is_own_table(path: Path) -> bool:
+    """Whether `elcc analyze` or `elcc report` wrote it."""
+    with path.open("rb") as file:
+        return bool(_OWN_TABLE.match(file.read(100)))
+
+
+def _named(entry: Entry, base: Path) -> Entry:
+    if entry.origin == "published":
+        return Entry(entry.path, f"published/{entry.system}/{entry.variant}")
+    if entry.system and (entry.name == "." or entry.path.parent.name == "data"):
+        own = entry.variant if entry.name == "." else entry.path.name
+        return Entry(entry.path, f"{entry.system}/{own}")
+    return Entry(entry.path, str(base)) if entry.name == "." else entry
+
+
+def of_project(project: "Project") -> list[Entry]:
+    """The collection, the runs with other seeds or settings, and what has been downloaded."""
+    return [
+        _named(Entry(folder, folder.relative_to(base).as_posix()), base)
+        for base in (project.corpora, project.runs, project.published)
+        for folder in records.folders_under(base)
+    ]
+
+
+def locate(name: str) -> Entry:
+    """A corpus by its name in `elcc list`, such as `published/<system>/<variant>`."""
+    from elcc.project.project import Project
+
+    project = Project()
+    entries = {entry.name: entry for entry in of_project(project)}
+    if name in entries:
+        return entries[name]
+    if name in project.variants:
+        raise ElccError(f"{name} has not been built. Run `elcc build {name}`, or `dvc pull`.")
+    if name.startswith("published/") and not project.published.exists():
+        raise ElccError("The published corpora are not here yet. Run `elcc download`.")
+    raise unknown("corpus", name, [*entries, *project.variants])
+
+
+def find(path: Path) -> list[Entry]:
+    """What a path holds; or, if nothing is there and it looks like one, the corpus of that name."""
+    like_a_file = path.suffix.lower() in (*CORPUS_SUFFIXES, ".gz")
+    if len(path.parts) in (2, 3) and not like_a_file and not Path(path.parts[0]).exists():
+        return [locate(path.as_posix())]
+    return under(path)
+
+
+def load(name: str) -> Corpus:
+    """A corpus of the collection by name, which is `system/variant`."""
+    return locate(name).read()
+
+
+def table(path: str | Path | None = None) -> "pd.DataFrame":
+    """A row for each corpus of the project, or under `path`, with its success and metrics."""
+    import pandas as pd
+
+    from elcc.project.project import Project
+
+    entries = of_project(Project()) if path is None else under(Path(path))
+    rows = [(e if records.statistics_in(e.record) else e.analysed()).row() for e in entries]
+    return pd.DataFrame(rows)

@@ -1,0 +1,92 @@
+"""The paper's tables for a set of corpora."""
+
+import collections
+import statistics
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from elcc.collection import finding
+from elcc.collection.entries import Entry
+from elcc.project.project import Project
+from elcc.records import outputs
+from elcc.support import tables
+from elcc.support.tables import Row
+
+HEADLINES = ("success", "success_scrambled", "Unique Lines", "2-gram Entropy", "topsim")
+
+
+def taxonomy(project: Project) -> list[Row]:
+    """Table 1."""
+    counts = collections.Counter(name.partition("/")[0] for name in project.variants)
+    return [
+        {"system": name, **msgspec.structs.asdict(metadata.system), "corpora": counts[name]}
+        for name, metadata in project.systems.items()
+    ]
+
+
+def five_numbers(rows: list[Row]) -> list[Row]:
+    """Table 2: the quartiles of each metric over the corpora that have it."""
+    summary = []
+    for name in tables.columns(rows):
+        values = [row[name] for row in rows if type(row.get(name)) in (int, float)]
+        if values:
+            quartiles = np.percentile(values, [0, 25, 50, 75, 100]).tolist()
+            named = zip(("min", "25%", "50%", "75%", "max"), quartiles, strict=True)
+            summary.append({"metric": name, **dict(named), "corpora": len(values)})
+    return summary
+
+
+def over_seeds(entries: list[Entry]) -> list[Row]:
+    """The mean and standard deviation of each metric, for runs that differ in the seed alone."""
+    groups = collections.defaultdict(dict)  # type: ignore[var-annotated]
+    for entry in entries:
+        if entry.origin == "rebuilt" and "sample" not in entry.record:
+            params = dict(entry.record["params"])
+            seed = params.pop("seed", None)
+            key = entry.system, entry.variant, entry.record.get("code"), repr(params)
+            groups[key][seed] = entry.row()
+    summary = []
+    for (system, variant, *_), by_seed in groups.items():
+        for name in tables.columns(by_seed.values()):
+            values = [r[name] for r in by_seed.values() if type(r.get(name)) in (int, float)]
+            if len(values) > 1:
+                spread = {"mean": float(np.mean(values)), "sd": statistics.stdev(values)}
+                summary.append(
+                    {
+                        "corpus": f"{system}/{variant}",
+                        "metric": name,
+                        "seeds": len(values),
+                        **spread,
+                    }
+                )
+    return summary
+
+
+def listed(project: Project) -> list[Entry]:
+    """The built corpora of the variants in params.yaml."""
+    folders = {name: project.corpora / name for name in project.variants}
+    return [Entry(folder, name) for name, folder in folders.items() if Entry(folder, name).record]
+
+
+def write(project: Project, out: Path) -> None:
+    rows = [entry.row() for entry in listed(project)]
+    tables.write(out / "taxonomy.csv", taxonomy(project))
+    tables.write(out / "five-numbers.csv", five_numbers(rows))
+    tables.write(out / "corpora.csv", rows)
+
+
+def overview(project: Project, names: list[str]) -> list[Row]:
+    """What `elcc list` shows: the state of each variant, and then every other corpus at hand."""
+    entries, rows = {entry.name: entry for entry in finding.of_project(project)}, []
+    for name in project.matching(names, dict.fromkeys([*project.variants, *entries])):
+        entry, state = entries.get(name), "not built"
+        if entry is not None:
+            state = entry.origin if entry.is_present else "recorded"
+        if entry is not None and entry.is_present and name in project.variants:
+            current = outputs.is_finished(entry.path, project.job(name).fingerprint)
+            state = "built" if current else "stale"
+        row = entry.row() if entry else {}
+        rows.append({"corpus": name, "state": state, **{key: row.get(key) for key in HEADLINES}})
+    return rows

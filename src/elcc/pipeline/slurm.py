@@ -1,0 +1,111 @@
+"""Running tasks as Slurm job arrays. The nodes only write run folders and logs."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from elcc.pipeline import local
+from elcc.pipeline.local import Watcher
+from elcc.pipeline.plan import Task
+from elcc.support.errors import ElccError, require
+
+POLL_SECONDS = 2.0
+RESULT_SECONDS = 10.0  # that a result may take to show on a network file system
+
+
+@dataclass(frozen=True)
+class Cluster:
+    partition: str | None
+    gpus: int  # for each job
+    minutes: int
+    jobs: int | None  # at once
+
+
+class Worker:
+    """What a node runs. Pre-empted or out of time, it is queued again and training resumes."""
+
+    def __call__(self, task: Task, root: Path) -> int:
+        with local.started(task, root) as process:
+            return process.wait()
+
+    def checkpoint(self, task: Task, root: Path) -> Any:
+        from submitit.helpers import DelayedSubmission
+
+        return DelayedSubmission(self, task, root)
+
+
+def run(tasks: list[Task], root: Path, folder: Path, cluster: Cluster, watch: Watcher) -> None:
+    """An array for the sources to embed, and then one for the variants."""
+    require("submitit", "slurm")
+    import submitit
+
+    try:
+        executor = submitit.AutoExecutor(folder, cluster="slurm", slurm_max_num_timeout=20)
+    except RuntimeError as error:
+        raise ElccError(f"Slurm cannot be used here: {error}") from None
+    executor.update_parameters(
+        name="elcc",
+        timeout_min=cluster.minutes,
+        slurm_array_parallelism=cluster.jobs or len(tasks),
+        slurm_signal_delay_s=min(30, cluster.minutes * 6),
+        slurm_additional_parameters={"requeue": True},
+        **({"slurm_partition": cluster.partition} if cluster.partition else {}),
+        **({"slurm_gres": f"gpu:{cluster.gpus}"} if cluster.gpus else {}),
+    )
+    needed, finished = {task.after for task in tasks}, list[Task]()
+    for wave in (
+        [t for t in tasks if t.name in needed],
+        [t for t in tasks if t.name not in needed],
+    ):
+        failed = {task.name for task in finished if task.error}
+        for task in wave:
+            if task.after in failed:
+                task.error = f"it needs {task.after}, which failed"
+                finished.append(task)
+        if ready := [task for task in wave if not task.error]:
+            try:
+                jobs = executor.map_array(Worker(), ready, [root] * len(ready))
+            except submitit.core.utils.FailedJobError as error:
+                raise ElccError(f"Slurm refused the jobs: {str(error).strip()}") from None
+            _await(list(zip(ready, jobs, strict=True)), finished, watch)
+
+
+def _await(pending: list[tuple[Task, Any]], finished: list[Task], watch: Watcher) -> None:
+    """Without accounting, Slurm says nothing of ended jobs, so the queue itself is watched."""
+    gone: dict[str, float] = {}
+    try:
+        while pending:
+            time.sleep(POLL_SECONDS)
+            queue = _queue()
+            if queue is None:
+                continue
+            for task, job in list(pending):
+                if job.job_id in queue:
+                    gone.pop(job.job_id, None)
+                    continue
+                waited = time.monotonic() - gone.setdefault(job.job_id, time.monotonic())
+                if job.paths.result_pickle.exists():
+                    crash = job.exception()
+                    task.error = (
+                        str(crash).splitlines()[0] if crash else local.failure(task, job.result())
+                    )
+                elif waited > RESULT_SECONDS:
+                    task.error = f"Slurm job {job.job_id} was cancelled or killed"
+                else:
+                    continue
+                pending.remove((task, job))
+                finished.append(task)
+            watch([task for task, job in pending if queue.get(job.job_id) == "R"], finished)
+    finally:
+        if pending:
+            subprocess.run(["scancel", *(job.job_id for _, job in pending)])
+
+
+def _queue() -> dict[str, str] | None:
+    """The state of each of this user's jobs; None if the controller does not answer."""
+    command = ["squeue", "--noheader", "--array", "--format=%i %t", f"--user={os.getuid()}"]
+    answer = subprocess.run(command, capture_output=True, text=True)
+    return None if answer.returncode else dict(map(str.split, answer.stdout.splitlines()))

@@ -1,0 +1,1 @@
+"""Passing corpora on, and fetching the published ones."""

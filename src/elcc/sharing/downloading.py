@@ -1,0 +1,50 @@
+"""Fetching the published ELCC from the Hugging Face hub."""
+
+from pathlib import Path
+
+from elcc import records
+from elcc.collection import paper
+from elcc.support.errors import ElccError, unknown
+
+REPOSITORY = "bboldt/elcc"
+
+
+def download(folder: Path, systems: list[str]) -> int:
+    """Fetch the corpora and metadata of some systems, or of all. Returns how many are there."""
+    from huggingface_hub import constants, snapshot_download
+
+    published = {name.partition("/")[0]: None for name in paper.published_statistics()}
+    for system in systems:
+        if system not in published:
+            raise unknown("published system", system, published)
+    # Upstream's code and the second copy of each corpus are left on the hub.
+    wanted = [
+        f"{root}/{system}/{file}"
+        for root in ("systems", "data")
+        for system in systems or ["*"]
+        for file in (
+            "metadata.yml",
+            "system.json",
+            f"data/*/{records.CORPUS}",
+            f"data/*/{records.METADATA}",
+        )
+    ]
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        snapshot_download(
+            REPOSITORY,
+            repo_type="dataset",
+            local_dir=folder,
+            allow_patterns=wanted,
+            ignore_patterns=["*/code/*"],
+        )
+    except Exception as error:  # the hub's client raises its HTTP library's errors too
+        raise ElccError(
+            f"{REPOSITORY} could not be downloaded: {str(error).splitlines()[0]}\n"
+            "What has arrived is kept, and the next try goes on from there."
+        ) from None
+    found = [run for run in records.folders_under(folder) if (run / records.CORPUS).exists()]
+    # Given a folder that is not empty, the client passes over an unreachable hub in silence.
+    if missing := set(systems or published).difference(run.parents[1].name for run in found):
+        raise ElccError(f"No corpus arrived for {', '.join(sorted(missing))}. Is the hub in reach?")
+    return len(found)

@@ -1,0 +1,166 @@
+"""Writing runs in the layout of the published ELCC."""
+
+import collections
+import datetime
+import shutil
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from elcc import records
+from elcc.collection.entries import Entry
+from elcc.project import schemas
+from elcc.project.project import Project
+from elcc.records import outputs
+from elcc.support import files
+from elcc.support.errors import ElccError
+from elcc.support.templating import render
+
+MARK = ".elcc-export"
+ARRAY_COPY = "corpus.json"
+TABLE = "lines"  # a Parquet copy of each corpus, which dataset loaders can read
+PAPER = "https://arxiv.org/abs/2407.04158"
+DESCRIPTION = (
+    "Emergent-language corpora, with the meaning of each message. Unless marked as published, "
+    "they come from independent re-implementations of the systems in the Emergent Language "
+    "Corpus Collection (Boldt and Mortensen 2024), and are not that paper's corpora."
+)
+
+
+def export(project: Project, entries: list[Entry], out: Path) -> int:
+    runs = [entry for entry in entries if entry.path.is_dir()]
+    if not runs:
+        raise ElccError("There is no run to export. Build one with `elcc build`.")
+    by_system: dict[str, dict[str, Entry]] = collections.defaultdict(dict)
+    for entry in runs:
+        if not entry.is_present:
+            raise ElccError(records.missing(entry.path / records.CORPUS))
+        if entry.path.resolve().is_relative_to(out.resolve()):
+            raise ElccError(f"{entry.path} lies inside --out. Export to another folder.")
+        system = schemas.check_name(entry.system or entry.path.resolve().parent.name, "system")
+        # Runs with other seeds or settings are told apart by their folders' names.
+        own = entry.path.resolve().name
+        variant = own if own.startswith(entry.variant) or not entry.system else entry.variant
+        variant = f"{variant}.{own}" if variant in by_system[system] else variant
+        if by_system[system].setdefault(schemas.check_name(variant, "variant"), entry) is not entry:
+            raise ElccError(f"Two runs would both be exported as {system}/{variant}.")
+    with outputs.replacing_folder(out, MARK) as root:
+        rows = []
+        for system, variants in by_system.items():
+            folder = root / "systems" / system
+            _write_system(project, system, variants, folder)
+            for variant, entry in variants.items():
+                analysed = entry.analysed()
+                _write_run(analysed, folder / "data" / variant, system, variant)
+                rows.append(analysed.row() | {"system": system, "variant": variant})
+        files.write(root / "README.md", _card(rows))
+        files.write_json(root / "croissant.json", _croissant())
+    return len(rows)
+
+
+def _write_system(project: Project, name: str, variants: dict[str, Entry], folder: Path) -> None:
+    known = project.systems.get(name)
+    metadata = msgspec.to_builtins(known) if known else {"origin": {}, "system": {}}
+    metadata.pop("command", None)
+    metadata["system"]["variants"] = {v: e.record.get("params", {}) for v, e in variants.items()}
+    files.write(folder / "metadata.yml", yaml.safe_dump(metadata, sort_keys=False))
+    files.write_json(folder / "system.json", metadata)
+
+
+def _write_run(entry: Entry, folder: Path, system: str, variant: str) -> None:
+    import numpy as np
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    corpus = entry.read()
+    files.write_json(folder / records.METADATA, entry.record)
+    shutil.copyfile(entry.path / records.CORPUS, folder / records.CORPUS)
+    for name, table in (
+        (records.MEANINGS, corpus.read_meanings),
+        (records.UTTERANCES, corpus.utterance_table),
+    ):
+        if table is not None:
+            shutil.copyfile(entry.path / name, folder / name)
+    kinds = {"system": pa.string(), "variant": pa.string(), "line": pa.int64()}
+    schema = pa.schema(kinds | {"tokens": pa.list_(pa.int64())})
+    if not all(
+        isinstance(token, int) and abs(token) < 2**63 for token in corpus.vocabulary.tolist()
+    ):
+        raise ElccError(f"{entry.path}: the published layout holds 64-bit integer tokens only.")
+    with (
+        (folder / ARRAY_COPY).open("wb") as array,
+        pq.ParquetWriter(folder / f"{TABLE}.parquet", schema, compression="zstd") as writer,
+    ):
+        for first, lines in corpus.pieces(2**20):
+            values = lines.values.astype(np.int64)
+            tokens = pa.ListArray.from_arrays(lines.offsets.astype(np.int32), values)
+            array.write((b"," if first else b"[") + msgspec.json.encode(tokens.to_pylist())[1:-1])
+            names = [[system] * len(lines), [variant] * len(lines)]
+            writer.write_table(
+                pa.table([*names, first + np.arange(len(lines)), tokens], schema=schema)
+            )
+        array.write(b"]\n")
+
+
+def _card(rows: list[dict[str, Any]]) -> str:
+    def config(name: str, system: str, variant: str) -> dict[str, Any]:
+        return {
+            "config_name": name,
+            "data_files": f"systems/{system}/data/{variant}/{TABLE}.parquet",
+        }
+
+    configs = [config("all", "*", "*") | {"default": True}]
+    configs += [config(f"{r['system']}.{r['variant']}", r["system"], r["variant"]) for r in rows]
+    header = {"license": "mit", "pretty_name": "elcc", "tags": ["emergent-communication"]}
+    front = yaml.safe_dump(header | {"configs": configs}, sort_keys=False)
+    return render(
+        __package__, "card.md", front=front, description=DESCRIPTION, paper=PAPER, rows=rows
+    )
+
+
+def _croissant() -> dict[str, Any]:
+    def field(name: str, kind: str, **more: Any) -> dict[str, Any]:
+        source = {"fileSet": {"@id": "line-tables"}, "extract": {"column": name}}
+        identity = {"@type": "cr:Field", "@id": f"{TABLE}/{name}", "name": name}
+        return identity | {"dataType": f"sc:{kind}", "source": source, **more}
+
+    def file_set(name: str, file: str, encoding: str) -> dict[str, Any]:
+        identity = {"@type": "cr:FileSet", "@id": name, "name": name}
+        return identity | {"encodingFormat": encoding, "includes": f"systems/*/data/*/{file}"}
+
+    terms = "citeAs column extract field fileObject fileProperty fileSet format includes "
+    terms += "isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated "
+    terms += "replace separator source subField transform"
+    context = {
+        "@language": "en",
+        "@vocab": "https://schema.org/",
+        "sc": "https://schema.org/",
+        "cr": "http://mlcommons.org/croissant/",
+        "rai": "http://mlcommons.org/croissant/RAI/",
+        "dct": "http://purl.org/dc/terms/",
+        "conformsTo": "dct:conformsTo",
+        "data": {"@id": "cr:data", "@type": "@json"},
+        "examples": {"@id": "cr:examples", "@type": "@json"},
+        "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+    } | {term: f"cr:{term}" for term in terms.split()}
+    fields = [field("system", "Text"), field("variant", "Text"), field("line", "Integer")]
+    fields.append(field("tokens", "Integer", repeated=True))
+    return {
+        "@context": context,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": "elcc",
+        "description": DESCRIPTION,
+        "citeAs": PAPER,
+        "license": "https://opensource.org/license/mit",
+        "version": f"{records.FORMAT}.0.0",
+        "datePublished": datetime.date.today().isoformat(),
+        "distribution": [
+            file_set("line-tables", f"{TABLE}.parquet", "application/x-parquet"),
+            file_set("corpora", records.CORPUS, "application/jsonlines"),
+            file_set("meanings", records.MEANINGS, "application/x-parquet"),
+        ],
+        "recordSet": [{"@type": "cr:RecordSet", "@id": TABLE, "name": TABLE, "field": fields}],
+    }

@@ -1,0 +1,40 @@
+"""Starting JAX on the chosen device. Call `start` before anything else uses JAX."""
+
+import os
+from pathlib import Path
+
+from elcc.support.errors import ElccError, require, unknown
+
+
+def cores() -> int:
+    """That this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def start(device: str) -> str:
+    """Set JAX up for `cpu`, `gpu` or `auto`, and return the name of the device in use."""
+    if device not in ("auto", "cpu", "gpu"):
+        raise unknown("device", device, ("auto", "cpu", "gpu"))
+    require("jax", "train")
+    # One thread: sums are then added in one order, whatever the number of cores.
+    os.environ["PJRT_NPROC"] = "1"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    if "xla_gpu_deterministic_ops" not in os.environ.get("XLA_FLAGS", ""):
+        flags = "--xla_gpu_deterministic_ops=true --xla_gpu_autotune_level=0"
+        os.environ["XLA_FLAGS"] = f"{flags} {os.environ.get('XLA_FLAGS', '')}"
+    import jax
+
+    if device == "cpu":
+        jax.config.update("jax_platforms", "cpu")
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "elcc" / "jax"
+        jax.config.update("jax_compilation_cache_dir", str(cache))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.0)
+    found = jax.devices()[0]
+    if device == "gpu" and found.platform != "gpu":
+        raise ElccError(
+            "device is 'gpu', but JAX finds no GPU. Set device: auto in params.yaml, or check "
+            "nvidia-smi and install the CUDA build of JAX (make setup does where it finds one)."
+        )
+    return "cpu" if found.platform == "cpu" else str(found.device_kind)
