@@ -1,15 +1,11 @@
 # `resolve` turns params.yaml and the code into one small file per variant, holding its settings
-# and a hash of its system's code. A variant is retrained exactly when that file changes.
+# and hashes of the code that it imports. A variant is retrained exactly when that file changes.
 stages:
   resolve:
     cmd: elcc stage resolve
     deps:
       - ecs
-      - src/elcc/corpus/writer.py
-      - src/elcc/engine
-      - src/elcc/images
-      - src/elcc/project.py
-      - src/elcc/settings.py
+      - src/elcc
     params:
       - params.yaml:
     outs:
@@ -53,8 +49,7 @@ stages:
     do: &analyze
       cmd: elcc stage analyze 'data/corpora/${key}'
       deps:
-        - src/elcc/analysis
-        - src/elcc/corpus
+        - data/configs/_code/analysis.json
         - data/corpora/${key}/corpus.jsonl
         - data/corpora/${key}/meanings.parquet
         - data/corpora/${key}/utterances.parquet
@@ -72,7 +67,7 @@ stages:
       - data/configs
       - data/corpora
       - ecs
-      - src/elcc/summary.py
+      - src/elcc/collection
     outs:
       - data/summary: {cache: false}
 

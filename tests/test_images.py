@@ -13,7 +13,7 @@ from elcc.images import folders, photos
 from elcc.images.embed import embed
 from elcc.images.embeddings import Embeddings
 from elcc.project.project import Project
-from elcc.project.schemas import Source
+from elcc.project.sources import Source
 from elcc.support.errors import ElccError
 
 

@@ -12,7 +12,7 @@ from jax import Array
 
 from elcc.engine import noise
 
-from .settings import Level
+from .levels import Level
 
 EMPTY, WALL, DOOR, KEY, BALL, BOX = 1, 2, 4, 5, 6, 7
 OPEN, SHUT, LOCKED = 0, 1, 2

@@ -1,6 +1,7 @@
 """The images that games are drawn from, as arrays [kind, instance, ...]."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import jax
@@ -11,9 +12,8 @@ from jax import Array
 from elcc.images.embeddings import Features
 from elcc.support.errors import ElccError
 
-from . import concepts, shapeworld, vision
+from . import concepts, shapeworld
 from .concepts import Concepts
-from .settings import Settings
 
 TRAINING_RENDERS, TEST_RENDERS = 1200, 200  # of each kind
 MOST_PER_CLASS, MOST_CLASSES = 64, 1000
@@ -35,9 +35,10 @@ class World(Protocol):
 class ShapeWorld:
     """Tests use new renders; the images are the same for every seed."""
 
-    def __init__(self, settings: Settings):
-        self.formulas = concepts.split(settings.game == "reference")
-        self._training = self._gallery(_renders(0, TRAINING_RENDERS), held_out=False)
+    def __init__(self, game: str, prepare: Callable[[Array], Array]):
+        """`prepare` turns rendered images into what a recipe keeps of them."""
+        self.formulas, self.prepare = concepts.split(game == "reference"), prepare
+        self._training = self._gallery(_renders(0, TRAINING_RENDERS, prepare), held_out=False)
 
     def _gallery(self, images: Array, held_out: bool) -> Gallery:
         formulas = self.formulas[held_out]
@@ -51,14 +52,14 @@ class ShapeWorld:
         return self._training
 
     def test(self, held_out: bool) -> Gallery:
-        return self._gallery(_renders(1, TEST_RENDERS), held_out)
+        return self._gallery(_renders(1, TEST_RENDERS, self.prepare), held_out)
 
 
-@functools.partial(jax.jit, static_argnums=1)
-def _renders(seed: int, count: int) -> Array:
+@functools.partial(jax.jit, static_argnums=(1, 2))
+def _renders(seed: int, count: int, prepare: Callable[[Array], Array]) -> Array:
     def one_of_each(key: Array) -> Array:
         figures = shapeworld.figures(key, jnp.arange(shapeworld.KINDS))
-        return vision.gaze(shapeworld.render(figures))
+        return prepare(shapeworld.render(figures))
 
     return jax.lax.map(one_of_each, jax.random.split(jax.random.key(seed), count)).swapaxes(0, 1)
 
@@ -66,7 +67,7 @@ def _renders(seed: int, count: int) -> Array:
 class Photographs:
     """A concept is a class of the source. Classes too small for a game are left out."""
 
-    def __init__(self, settings: Settings, features: Features):
+    def __init__(self, examples: int, features: Features):
         self.features, images = features, features.images
         # A class with training images counts as seen, whatever else of it is held out.
         seen = np.unique(images.labels[~images.held_out])
@@ -74,12 +75,12 @@ class Photographs:
         groups = np.split(order, np.flatnonzero(np.diff(images.labels[order])) + 1)
         self.classes: tuple[list[np.ndarray], list[np.ndarray]] = [], []
         for rows in groups:
-            if images.labels[rows[0]] >= 0 and len(rows) >= 2 * settings.examples:
+            if images.labels[rows[0]] >= 0 and len(rows) >= 2 * examples:
                 self.classes[images.labels[rows[0]] not in seen].append(rows)
         if min(map(len, self.classes)) < 2:
             raise ElccError(
                 f"The source {images.name} has {len(self.classes[0])} training and "
-                f"{len(self.classes[1])} held-out classes of at least {2 * settings.examples} "
+                f"{len(self.classes[1])} held-out classes of at least {2 * examples} "
                 "images. These games need two of each: give a folder with a subfolder per class."
             )
 

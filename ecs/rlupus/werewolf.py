@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import jax
 import jax.numpy as jnp
@@ -10,11 +10,18 @@ from jax import Array
 
 from elcc.engine import channels, noise
 
-from .settings import Settings
-
 NIGHT_TALK, NIGHT_KILL, DAY_TALK, DAY_VOTE = range(4)
 LAST_DAY = 9
 VICTORY, DEATH, DISCORD = 25.0, -5.0, -1.0
+
+
+class Rules(Protocol):
+    @property
+    def players(self) -> int: ...
+    @property
+    def length(self) -> int: ...
+    @property
+    def vocabulary(self) -> int: ...
 
 
 class View(NamedTuple):
@@ -31,8 +38,11 @@ class Choice(NamedTuple):
     """What the player in each seat would do, were it a villager."""
 
     target_logits: Array  # [game, seat, seat]
-    signal_logits: Array  # [game, length, vocabulary]: the same for every seat
+    signal_logits: Array  # [game, seat, length, vocabulary]; one seat may stand for all
     value: Array
+
+
+Policy = Callable[[View], Choice]
 
 
 class Turn(NamedTuple):
@@ -69,8 +79,8 @@ def rounds(players: int) -> int:
 
 
 def play(
-    settings: Settings,
-    villager: Callable[[View], Choice],
+    settings: Rules,
+    villager: Policy,
     key: Array,
     games: int,
     greedy: bool = False,
@@ -100,10 +110,12 @@ def play(
         logits = jnp.where(others_may[:, None], choice.target_logits, channels.BARRED)
         signals = jnp.argmax(choice.signal_logits, axis=-1, keepdims=True)
         if not greedy:
-            signals = noise.weighted(keys[1], jax.nn.softmax(choice.signal_logits), seats)
+            each = seats // choice.signal_logits.shape[1]
+            signals = noise.weighted(keys[1], jax.nn.softmax(choice.signal_logits), each)
+        signals = jax.lax.collapse(signals.swapaxes(2, 3), 1, 3)
         learning = acted & ~wolf
         return turn._replace(
-            signals=jnp.where(learning[..., None], signals.swapaxes(1, 2), turn.signals),
+            signals=jnp.where(learning[..., None], signals, turn.signals),
             targets=jnp.where(learning, noise.categorical(keys[2], logits), turn.targets),
         )
 

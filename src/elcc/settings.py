@@ -24,7 +24,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     momentum: Share = 0.9
     epsilon: Positive = 1e-8
     weight_decay: Weight = 0.0
-    max_gradient_norm: Positive = 1.0
+    max_gradient_norm: Weight = 1.0  # 0 for no clipping
 
 
 class PPOSettings(Settings, frozen=True, kw_only=True):
@@ -64,7 +64,7 @@ class AttributeSettings(RecurrentSettings, frozen=True, kw_only=True):
 class CandidateSettings(RecurrentSettings, frozen=True, kw_only=True):
     """A game in which the receiver looks for the sender's image among candidates."""
 
-    images: str
+    images: Annotated[str, Meta(min_length=1)]
     components: Count  # principal components of an embedding that agents see
     candidates: Plural  # in training
     test_candidates: Plural

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from elcc import records
 from elcc.analysis import published
 from elcc.analysis.options import Options
 from elcc.corpus.corpus import Corpus, Token
 from elcc.reading import reading
+from elcc.records import documents
 from elcc.support.errors import unknown
 
 # Each analysis is the function of its name in this module of elcc.analysis.
@@ -90,7 +90,7 @@ def analyze(
     if undefined := [key for key, value in analysis.items() if value is None]:
         found["undefined"] = {key: published.why_undefined(key, analysis) for key in undefined}
     own = {name: part for name, part in corpus.run.get("metrics", {}).items() if name == "system"}
-    return {"format": records.FORMAT, **corpus.run, "metrics": own | found}
+    return {"format": documents.FORMAT, **corpus.run, "metrics": own | found}
 
 
 def overview(scores: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:

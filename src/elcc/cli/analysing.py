@@ -154,12 +154,13 @@ def validate(
     from elcc.collection import validation
     from elcc.project import schemas
     from elcc.project.project import Project
+    from elcc.support import shapes
     from elcc.support.errors import unknown
 
     if schema:
         if schema not in schemas.SHAPES:
             raise unknown("schema", schema, schemas.SHAPES)
-        print(json.dumps(schemas.json_schema(schemas.SHAPES[schema]), indent=2))
+        print(json.dumps(shapes.json_schema(schemas.SHAPES[schema]), indent=2))
         return
     findings = validation.validate(path) if path else validation.validate_project(Project())
     if findings.problems:

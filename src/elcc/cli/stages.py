@@ -9,10 +9,10 @@ app = typer.Typer()
 
 @app.command()
 def resolve() -> None:
-    from elcc.pipeline import runner
+    from elcc.pipeline import recording
     from elcc.project.project import Project
 
-    runner.resolve(Project())
+    recording.resolve(Project())
 
 
 @app.command()
@@ -27,9 +27,11 @@ def train(name: str) -> None:
 @app.command()
 def analyze(folders: list[Path]) -> None:
     from elcc.collection.entries import annotate
+    from elcc.project.project import Project
 
+    project = Project()
     for folder in folders:
-        annotate(folder)
+        annotate(project, folder)
 
 
 @app.command()

@@ -1,12 +1,15 @@
 """Commands that make corpora."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from elcc.support.errors import ElccError
+
+if TYPE_CHECKING:
+    from elcc.records.run import Run
 
 app = typer.Typer()
 
@@ -14,7 +17,8 @@ Patterns = Annotated[
     list[str] | None, Argument(help="Systems or variants; * and ? are wildcards. Default: all.")
 ]
 Overrides = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, or the scale.")
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting, the recipe or the scale."),
 ]
 Seeds = Annotated[int, Option(min=1, help="Train this many consecutive seeds, as one program.")]
 Force = Annotated[bool, Option("--force", help="Replace a different run in the output folder.")]
@@ -33,17 +37,15 @@ def _overrides(pairs: list[str] | None, seed: int | None = None) -> dict[str, An
     return overrides | ({} if seed is None else {"seed": seed})
 
 
-def _show(runs: list[dict[str, Any]], folders: list[Path]) -> None:
+def _show(runs: list["Run"], folders: list[Path]) -> None:
     import os
 
     from elcc.support import tables
 
     rows = [
-        {"folder": os.path.relpath(folder), "lines": run["lines"], "seconds": run["seconds"]}
-        | {
-            key: run["metrics"]["system"].get(key)
-            for key in ("success", "success_scrambled", "chance")
-        }
+        {"folder": os.path.relpath(folder), "lines": run.lines, "seconds": run.seconds}
+        | {key: run.scores.get(key) for key in ("success", "success_scrambled", "chance")}
+        | {"recipe": run.recipe}
         for run, folder in zip(runs, folders, strict=True)
     ]
     tables.show(rows)
@@ -96,7 +98,7 @@ def train(
         from elcc.collection.entries import annotate
 
         for folder in folders:
-            annotate(folder)
+            annotate(project, folder)
     _show(finished, folders)
 
 
@@ -121,10 +123,10 @@ def sample(
 @app.command()
 def embed(source: str, device: Device = None) -> None:
     """Encode the images of a source in params.yaml."""
-    from elcc.pipeline import runner
+    from elcc.pipeline import embedding
     from elcc.project.project import Project
 
-    runner.embed(Project(), source, device)
+    embedding.embed(Project(), source, device)
 
 
 @app.command()
@@ -140,22 +142,26 @@ def build(
     time: Annotated[int, Option(min=1, help="Minutes for each Slurm job.")] = 60,
 ) -> None:
     """Train and analyse the stale variants in parallel, then record them in DVC and MLflow."""
+    import importlib.util
+
     from elcc.collection import summary
     from elcc.collection.entries import Entry
     from elcc.pipeline import driver, plan
     from elcc.pipeline.slurm import Cluster
     from elcc.project.project import Project
     from elcc.support import tables
+    from elcc.tracking import tracking
 
     project, overrides = Project(), _overrides(settings, seed)
     if not slurm and (partition or gpus):
         raise ElccError("--partition and --gpus go with --slurm.")
     names = project.matching(patterns or [])
     cluster = Cluster(partition, gpus, time, jobs) if slurm else None
-    driver.build(project, names, overrides, seeds, jobs, cluster)
+    afterwards = [tracking.track] if importlib.util.find_spec("mlflow") else []
+    driver.build(project, names, overrides, seeds, jobs, cluster, afterwards)
     folders = [f for name in names for _, f in plan.runs_of(project, name, overrides, seeds)]
     entries = [Entry(folder, folder.name) for folder in folders]
-    _show([entry.record for entry in entries], folders)
+    _show([entry.run for entry in entries if entry.run], folders)
     if spread := [row for row in summary.over_seeds(entries) if row["metric"] in summary.HEADLINES]:
         tables.show(spread, "Over seeds")
 

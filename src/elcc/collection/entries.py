@@ -11,10 +11,15 @@ from elcc.analysis import options, suite
 from elcc.collection.paper import published_statistics
 from elcc.corpus.corpus import Corpus
 from elcc.reading import reading
+from elcc.records import documents
+from elcc.records import run as runs
 from elcc.support import files
 
 if TYPE_CHECKING:
     pass
+
+if TYPE_CHECKING:
+    from elcc.project.project import Project
 
 MEANINGS_MARK = ".meanings"  # talk.jsonl has its meanings in talk.meanings.csv
 PUBLISHED_SUCCESS = {"acc": 100, "ensemble_acc": 1, "success_rate": 1, "win_vil_mean": 1}
@@ -32,15 +37,20 @@ class Entry:
         """Its metadata.json, unless that is missing or out of date; then its run.json."""
         if not self.path.is_dir():
             return {}
-        run = records.read_record(self.path, (records.RUN,))
-        metadata = records.read_record(self.path, (records.METADATA,))
-        current = metadata and (run is None or records.describes(metadata, run))
+        run = documents.read_record(self.path, (records.RUN,))
+        metadata = documents.read_record(self.path, (records.METADATA,))
+        current = metadata and (run is None or documents.describes(metadata, run))
         return (metadata if current else run) or {}
+
+    @functools.cached_property
+    def run(self) -> runs.Run | None:
+        """Its typed record, if elcc made it."""
+        return runs.of(self.record, self.path) if "fingerprint" in self.record else None
 
     @property
     def origin(self) -> str:
         """`rebuilt` by this project, `published` by the ELCC paper, or the user's `own`."""
-        if "fingerprint" in self.record:
+        if self.run:
             return "rebuilt"
         name = f"{self.system}/{self.path.resolve().name}"
         return "published" if name in published_statistics() else "own"
@@ -63,8 +73,13 @@ class Entry:
     @property
     def counterpart(self) -> str | None:
         """The published corpus that a rebuilt one stands in for."""
-        name = f"{self.system}/{self.record.get('corresponds_to')}"
+        name = f"{self.system}/{self.run and self.run.corresponds_to}"
         return name if name in published_statistics() else None
+
+    @property
+    def warning(self) -> str:
+        """What the run is flagged for, in a few words."""
+        return ", ".join(flag.replace("_", " ") for flag in (self.run.flags if self.run else ()))
 
     @property
     def is_present(self) -> bool:
@@ -106,20 +121,19 @@ class Entry:
             "system": self.system,
             "variant": self.variant,
             "origin": self.origin,
+            **({"recipe": self.run.recipe, "warning": self.warning} if self.run else {}),
             **{
                 key: scores[key]
                 for key in ("success", "success_scrambled", "chance")
                 if key in scores
             },
-            **records.statistics_in(self.record),
+            **documents.statistics_in(self.record),
             **{name: score["value"] for name, score in extended.items()},
         }
 
 
-def annotate(folder: Path) -> None:
+def annotate(project: "Project", folder: Path) -> None:
     """Write a run's metadata.json."""
-    from elcc.project.project import analysis_digest
-
     record = suite.analyze(reading.read(folder), "all", options.PIPELINE)
-    record["analysis_code"] = analysis_digest()
+    record["analysis_code"] = project.analysis_code
     files.write_json(folder / records.METADATA, record)

@@ -8,6 +8,7 @@ from elcc import records
 from elcc.collection.entries import MEANINGS_MARK, Entry
 from elcc.corpus.corpus import Corpus
 from elcc.reading import scanning
+from elcc.records import documents
 from elcc.support.errors import ElccError, unknown
 
 if TYPE_CHECKING:
@@ -27,9 +28,9 @@ def under(path: Path) -> list[Entry]:
         return [_named(entry, path.parent if entry.system else path)]
     if not path.is_dir():
         if not path.exists():
-            raise ElccError(records.missing(path))
+            raise ElccError(documents.missing(path))
         return [Entry(path, str(path))]
-    runs = records.folders_under(path)
+    runs = documents.folders_under(path)
     inside = {folder.resolve() for folder in runs}
     loose = [
         file
@@ -68,7 +69,7 @@ def of_project(project: "Project") -> list[Entry]:
     return [
         _named(Entry(folder, folder.relative_to(base).as_posix()), base)
         for base in (project.corpora, project.runs, project.published)
-        for folder in records.folders_under(base)
+        for folder in documents.folders_under(base)
     ]
 
 
@@ -107,5 +108,5 @@ def table(path: str | Path | None = None) -> "pd.DataFrame":
     from elcc.project.project import Project
 
     entries = of_project(Project()) if path is None else under(Path(path))
-    rows = [(e if records.statistics_in(e.record) else e.analysed()).row() for e in entries]
+    rows = [(e if documents.statistics_in(e.record) else e.analysed()).row() for e in entries]
     return pd.DataFrame(rows)

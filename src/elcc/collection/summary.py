@@ -7,10 +7,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from elcc.collection import finding
+from elcc.collection import finding, state
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
-from elcc.records import outputs
 from elcc.support import tables
 from elcc.support.tables import Row
 
@@ -42,10 +41,10 @@ def over_seeds(entries: list[Entry]) -> list[Row]:
     """The mean and standard deviation of each metric, for runs that differ in the seed alone."""
     groups = collections.defaultdict(dict)  # type: ignore[var-annotated]
     for entry in entries:
-        if entry.origin == "rebuilt" and "sample" not in entry.record:
-            params = dict(entry.record["params"])
+        if entry.run and entry.run.sample is None:
+            params = dict(entry.run.params)
             seed = params.pop("seed", None)
-            key = entry.system, entry.variant, entry.record.get("code"), repr(params)
+            key = entry.system, entry.variant, entry.run.code, repr(params)
             groups[key][seed] = entry.row()
     summary = []
     for (system, variant, *_), by_seed in groups.items():
@@ -81,12 +80,13 @@ def overview(project: Project, names: list[str]) -> list[Row]:
     """What `elcc list` shows: the state of each variant, and then every other corpus at hand."""
     entries, rows = {entry.name: entry for entry in finding.of_project(project)}, []
     for name in project.matching(names, dict.fromkeys([*project.variants, *entries])):
-        entry, state = entries.get(name), "not built"
+        entry, status, reason = entries.get(name), "not built", None
         if entry is not None:
-            state = entry.origin if entry.is_present else "recorded"
+            status = entry.origin if entry.is_present else "recorded"
         if entry is not None and entry.is_present and name in project.variants:
-            current = outputs.is_finished(entry.path, project.job(name).fingerprint)
-            state = "built" if current else "stale"
-        row = entry.row() if entry else {}
-        rows.append({"corpus": name, "state": state, **{key: row.get(key) for key in HEADLINES}})
+            reason = state.why_stale(project, project.job(name), entry.path)
+            status = "stale" if reason else "built"
+        row = (entry.row() if entry else {}) | {"why": reason}
+        shown = ("recipe", *HEADLINES, "warning", "why")
+        rows.append({"corpus": name, "state": status, **{key: row.get(key) for key in shown}})
     return rows

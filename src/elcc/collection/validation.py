@@ -14,10 +14,12 @@ from elcc.analysis import published
 from elcc.corpus.corpus import Corpus
 from elcc.images import datasets
 from elcc.project import schemas
+from elcc.project.jobs import RECIPES
 from elcc.project.project import Project
 from elcc.reading import reading
-from elcc.records import Channel, outputs
-from elcc.support import yaml_files
+from elcc.records import Channel, documents
+from elcc.records.run import DATA_FILES, Run, file_digest
+from elcc.support import shapes, yaml_files
 from elcc.support.errors import ElccError
 
 _UTTERANCE_COLUMNS = ("line", "offset", "length", "step", "speaker")
@@ -53,9 +55,9 @@ def validate(path: Path) -> Findings:
     if (folder / "metadata.yml").is_file() and path in (folder, folder / "metadata.yml"):
         with findings.checking():
             _conforms(_own_fields(folder), schemas.SystemMetadata, folder / "metadata.yml")
-        runs = records.folders_under(folder) if path.is_dir() else []
+        runs = documents.folders_under(folder) if path.is_dir() else []
     elif path.is_dir() or path.name in (records.CORPUS, records.RUN, records.METADATA):
-        runs = records.folders_under(folder) if path.is_dir() else [folder]
+        runs = documents.folders_under(folder) if path.is_dir() else [folder]
         if not runs:
             raise ElccError(f"{path} holds no run, corpus, params.yaml or metadata.yml.")
     else:
@@ -69,7 +71,7 @@ def validate_project(project: Project, with_runs: bool = True) -> Findings:
     findings = Findings()
     _check_project(project, findings)
     bases = (project.corpora, project.runs, project.published) if with_runs else ()
-    return _check_runs([run for base in bases for run in records.folders_under(base)], findings)
+    return _check_runs([run for base in bases for run in documents.folders_under(base)], findings)
 
 
 def _check_runs(runs: list[Path], findings: Findings) -> Findings:
@@ -90,8 +92,8 @@ def _own_fields(folder: Path) -> Any:
 def _conforms(value: Any, shape: type, path: Path) -> None:
     import jsonschema
 
-    schemas.convert(value, shape, str(path))
-    validator = jsonschema.Draft202012Validator(schemas.json_schema(shape))
+    shapes.convert(value, shape, str(path))
+    validator = jsonschema.Draft202012Validator(shapes.json_schema(shape))
     if error := jsonschema.exceptions.best_match(validator.iter_errors(value)):
         raise ElccError(f"{path}: {error.message}, at {error.json_path}")
 
@@ -110,11 +112,17 @@ def _check_project(project: Project, findings: Findings) -> None:
             datasets.check_listed(project)
         for name in project.variants:
             with findings.checking():
-                project.job(name, {"scale": "standard"})
-                project.job(name, {"scale": "paper"})
-        for folder in records.folders_under(project.corpora):
+                system = name.partition("/")[0]
+                block = project.params.systems.get(system)
+                for recipe in {
+                    project.params.recipe,
+                    *(r for r in RECIPES if getattr(block, r, None)),
+                }:
+                    for scale in ("standard", "paper"):
+                        project.job(name, {"recipe": recipe, "scale": scale})
+        for folder in documents.folders_under(project.corpora):
             with findings.checking(folder):
-                name, run = "/".join(folder.parts[-2:]), records.read_record(folder) or {}
+                name, run = "/".join(folder.parts[-2:]), documents.read_record(folder) or {}
                 if name not in project.variants:
                     raise ElccError("params.yaml does not list this variant.")
                 if f"{run.get('system')}/{run.get('variant')}" != name:
@@ -123,23 +131,27 @@ def _check_project(project: Project, findings: Findings) -> None:
 
 def check_run(folder: Path) -> None:
     """A run whose corpus has not been fetched is checked as far as its records go."""
-    run = records.read_record(folder, (records.RUN,))
-    metadata = records.read_record(folder, (records.METADATA,))
+    run = documents.read_record(folder, (records.RUN,))
+    metadata = documents.read_record(folder, (records.METADATA,))
     if run is not None:
-        _conforms(run, schemas.Run, folder / records.RUN)
+        _conforms(run, Run, folder / records.RUN)
     if metadata is not None and (run is not None or "fingerprint" in metadata):
         _conforms(metadata, schemas.Metadata, folder / records.METADATA)
-        if run is not None and not records.describes(metadata, run):
+        if run is not None and not documents.describes(metadata, run):
             raise ElccError(f"{records.METADATA} describes another run than {records.RUN} does.")
     if not (folder / records.CORPUS).exists():
         return
     corpus, record = reading.read(folder), run or metadata or {}
     if record.get("lines", len(corpus)) != len(corpus):
         raise ElccError(f"The corpus has {len(corpus):,} lines, not {record['lines']:,}.")
-    if record.get("corpus_sha256") not in (None, outputs.file_digest(folder / records.CORPUS)):
+    if record.get("corpus_sha256") not in (None, file_digest(folder / records.CORPUS)):
         raise ElccError("The corpus is not the one that its record describes.")
+    for name in DATA_FILES if run else ():
+        recorded = record.get("files", {}).get(name)
+        if recorded and (folder / name).exists() and recorded != file_digest(folder / name):
+            raise ElccError(f"{name} is not the one that its record describes.")
     check_corpus(corpus, msgspec.convert(record.get("channel", {}), Channel))
-    stated = records.statistics_in(metadata or {})
+    stated = documents.statistics_in(metadata or {})
     for key, value in published.statistics(corpus).items() if stated else ():
         given = stated.get(key)
         comparable = isinstance(given, int | float) and value is not None

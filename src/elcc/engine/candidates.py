@@ -1,7 +1,7 @@
 """The part that games about finding an image among candidates have in common."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -11,22 +11,18 @@ from jax import Array
 from elcc.engine import noise
 from elcc.engine.system import System
 
-if TYPE_CHECKING:
-    from elcc.images.embeddings import Embeddings, Features
+Features = Any  # those of elcc.images.embeddings, which the runner hands over
 
 
 class CandidateGame(System):
-    def world(self, images: "Embeddings | None") -> "Features":
-        from elcc.images.embeddings import Features
+    def world(self, images: Any) -> Features:
+        images.rows(held_out=True, at_least=self.settings.test_candidates)
+        return images.features(self.settings.components)
 
-        features = Features(images, self.settings.components)
-        features.images.rows(held_out=True, at_least=self.settings.test_candidates)
-        return features
-
-    def training_rows(self, world: "Features") -> np.ndarray:
+    def training_rows(self, world: Features) -> np.ndarray:
         return world.images.rows(held_out=False, at_least=self.settings.candidates)
 
-    def feed(self, world: "Features", block: int) -> np.ndarray:
+    def feed(self, world: Features, block: int) -> np.ndarray:
         return world.stock(self.training_rows(world), block)
 
     def draw_candidates(self, stock: Array, key: Array) -> Array:
@@ -34,7 +30,7 @@ class CandidateGame(System):
         first = noise.integers(key, (), len(stock))
         return stock[(first + jnp.arange(self.settings.candidates)) % len(stock)]
 
-    def test_sets(self, world: "Features", key: Array, count: int) -> Iterator[tuple[Array, Array]]:
+    def test_sets(self, world: Features, key: Array, count: int) -> Iterator[tuple[Array, Array]]:
         """Sets of different held-out images, each with a key to play it with."""
         rows, rng = world.images.rows(held_out=True, at_least=2), host_generator(key)
         for number in range(count):

@@ -64,6 +64,11 @@ def entropy(logits: Array) -> Array:
     return -(jnp.exp(log_probabilities) * log_probabilities).sum(-1)
 
 
+def usage_entropy(usage: Array) -> Array:
+    """In nats, of the shares [..., vocabulary] in which tokens are used."""
+    return entropy(jnp.log(usage + 1e-9))
+
+
 def scramble(messages: Array, axis: int = 0) -> Array:
     """Hand each game its neighbour's message, in a batch of independent games."""
     return jnp.roll(messages, 1, axis=axis)

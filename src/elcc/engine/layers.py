@@ -6,6 +6,7 @@ import math
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from elcc.engine import noise
@@ -80,3 +81,10 @@ def _sigmoid(inputs: Array) -> Array:
 def one_hot_blocks(values: Array, size: int) -> Array:
     """Integers [..., n] as n one-hot blocks side by side: [..., n * size]."""
     return jax.nn.one_hot(values, size).reshape(*values.shape[:-1], -1)
+
+
+def one_hot_fields(view: Array, fields: list[int]) -> Array:
+    """One-hot blocks, of `fields[n]` places for the nth integer."""
+    owner = np.repeat(np.eye(len(fields), dtype=np.float32), fields, axis=1)
+    value = np.concatenate([np.arange(size) for size in fields])
+    return (view.astype(float) @ owner == value).astype(float)

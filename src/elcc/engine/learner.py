@@ -47,8 +47,9 @@ def _optimiser(settings: Settings) -> optax.GradientTransformation:
             eps=settings.epsilon,
             consistent_rms=0.2,
         )
+    limit = settings.max_gradient_norm
     return optax.chain(
-        optax.clip_by_global_norm(settings.max_gradient_norm),
+        optax.clip_by_global_norm(jnp.where(limit > 0, limit, jnp.inf)),
         direction,
         optax.add_decayed_weights(settings.weight_decay),
     )

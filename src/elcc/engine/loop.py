@@ -56,7 +56,8 @@ def train(
     saved = time.monotonic()
     for block in range(len(history), math.ceil(updates / size)):
         stop = min((block + 1) * size, updates)
-        state, curves = advance(game, state, block * size, stop, first.feed(world, block))
+        start = np.int32(block * size)
+        state, curves = advance(game, state, start, np.int32(stop), first.feed(world, block))
         point = {name: np.atleast_1d(value).tolist() for name, value in curves.items()}
         if not all(point.pop("finite")):
             checkpoint.unlink(missing_ok=True)
@@ -64,19 +65,29 @@ def train(
                 f"Training diverged by update {stop}: the weights are no longer finite. "
                 "Nothing was saved. Try a lower learning_rate."
             )
-        history.append({"update": [stop] * len(games), **point})
+        finished = all(point.pop("finished"))
+        history.append({"update": point.pop("update"), **point})
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
             storage.save_checkpoint(checkpoint, state, history)
             saved = time.monotonic()
-        report(stop, updates)
+        report(updates if finished else stop, updates)
+        if finished:
+            break
     agents = jax.device_get(state[0].agents)
     return [
         Trained(
             jax.tree.map(lambda w, n=n: w[n], agents) if len(games) > 1 else agents,
-            {name: np.array([point[name][n] for point in history]) for name in history[0]},
+            _curves(history, n),
         )
         for n in range(len(games))
     ]
+
+
+def _curves(history: storage.History, game: int) -> dict[str, np.ndarray]:
+    """One game's points, without those of the blocks that it sat out."""
+    curves = {name: np.array([point[name][game] for point in history]) for name in history[0]}
+    played = curves["update"] > 0
+    return {name: curve[played] for name, curve in curves.items()}
 
 
 def untrained(game: System) -> Any:
@@ -93,7 +104,7 @@ def _begin(game: System) -> tuple:
 
 @jax.jit
 def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -> tuple:
-    """Updates `start` to `stop`, and the mean of their curves."""
+    """Updates from `start` to `stop` or to the stop rule, and the mean of their curves."""
     key = keys(game.settings.seed).training
 
     @jax.jit  # so that finding the curves' names and the loop share one trace
@@ -104,14 +115,21 @@ def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -
         )
         return (learner, carry), curves
 
-    def add(step: Array, carry: tuple[tuple, Curves]) -> tuple[tuple, Curves]:
-        state, curves = update(step, carry[0])
-        return state, {name: carry[1][name] + curves[name] for name in curves}
+    def goes_on(carry: tuple[Array, tuple, Curves]) -> Array:
+        return (carry[0] < stop) & ~jnp.asarray(game.has_finished(carry[1][1]))
+
+    def add(carry: tuple[Array, tuple, Curves]) -> tuple[Array, tuple, Curves]:
+        state, curves = update(carry[0], carry[1])
+        return carry[0] + 1, state, {name: carry[2][name] + curves[name] for name in curves}
 
     zeros = {name: jnp.zeros((), float) for name in update.eval_shape(start, state)[1]}
-    state, totals = jax.lax.fori_loop(start, stop, add, (state, zeros))
-    finite = jnp.isfinite(sum(weight.sum() for weight in jax.tree.leaves(state[0].agents)))
-    return state, {"finite": finite} | {name: totals[name] / (stop - start) for name in totals}
+    step, state, totals = jax.lax.while_loop(goes_on, add, (start, state, zeros))
+    facts = {
+        "update": jnp.where(step > start, step, 0),
+        "finite": jnp.isfinite(sum(weight.sum() for weight in jax.tree.leaves(state[0].agents))),
+        "finished": jnp.asarray(game.has_finished(state[1])),
+    }
+    return state, facts | {name: totals[name] / jnp.maximum(step - start, 1) for name in totals}
 
 
 _begin_many = jax.jit(jax.vmap(_begin))

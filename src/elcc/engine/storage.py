@@ -47,7 +47,7 @@ def resume(path: Path, fresh: Any) -> tuple[Any, History]:
         return fresh, []
     arrays = safetensors.numpy.load(content)
     history = json.loads(arrays.pop("history").tobytes())
-    log.warning("Resuming from the checkpoint at update %d.", history[-1]["update"][0])
+    log.warning("Resuming from the checkpoint at update %d.", max(history[-1]["update"]))
     return _filled(fresh, arrays), history
 
 

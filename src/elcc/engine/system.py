@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import equinox as eqx
 import jax
@@ -15,21 +15,21 @@ from elcc.engine.learner import Learner
 from elcc.records import Channel
 from elcc.settings import Settings
 
-if TYPE_CHECKING:
-    from elcc.images.embeddings import Embeddings
-
 Curves = dict[str, Array]
 
 
 class System(eqx.Module):
-    """A game, its agents and their training. A system's system.py defines one, named `Game`.
+    """A game and a recipe for learning it. A recipe's system.py defines one, named `Game`.
 
+    The game's part is `channel`, `evaluate` and `corpus`; the recipe's, `begin` and `update`.
     `begin` and `update` are pure functions: they are compiled, and may be batched over seeds.
     """
 
     settings: Any
     # Whether upstream's corpus holds the likeliest tokens rather than sampled ones.
     greedy: ClassVar[bool] = False
+    # The success below which a run is marked as unsolved. None is halfway from chance to 1.
+    solved_at: ClassVar[float | None] = None
 
     @abc.abstractmethod
     def channel(self) -> Channel: ...
@@ -54,8 +54,16 @@ class System(eqx.Module):
     ) -> Iterator[Lines]:
         """A corpus in pieces: of `lines` lines, or else of the system's usual size."""
 
-    def world(self, images: "Embeddings | None") -> Any:
-        """What is prepared once per process, such as rendered images."""
+    def progress(self, scores: dict[str, float]) -> dict[str, float]:
+        """`success`, `success_scrambled` and `chance` by the measure that best shows learning."""
+        return scores
+
+    def has_finished(self, carry: Any) -> Array | bool:
+        """The stop rule, if training may end before `updates`."""
+        return False
+
+    def world(self, images: Any) -> Any:
+        """What is prepared once per process, given the variant's `Embeddings` or None."""
         return images
 
     def feed(self, world: Any, block: int) -> Any:

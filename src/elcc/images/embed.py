@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from elcc.images import embeddings, folders, photos
 from elcc.images.source import Picture
-from elcc.project.schemas import Source
+from elcc.project.sources import Source
 from elcc.support import files
 from elcc.support.errors import ElccError
 
@@ -55,7 +55,8 @@ def embed(
         if not shape[0]:
             raise ElccError(f"The image source {path} holds no images.")
     encoder = {"encoder": None if ready else source.encoder, "size": None if ready else source.size}
-    record = {"source": name, **encoder, "rows": shape[0], "width": shape[1], "sha256": digest}
+    record = {"source": name, "path": source.path, "labels": source.labels, **encoder}
+    record |= {"rows": shape[0], "width": shape[1], "sha256": digest}
     files.write_json(
         out / embeddings.RECORD, {"format": embeddings.FORMAT, **record, "fingerprint": fingerprint}
     )

@@ -58,6 +58,9 @@ class Embeddings:
                 file.readinto(vectors[run[0] : run[-1] + 1].data)
         return vectors.reshape(*rows.shape, -1)
 
+    def features(self, components: int) -> "Features":
+        return Features(self, components)
+
     def label_names(self, rows: np.ndarray) -> np.ndarray:
         return np.array([*self.classes, ""])[self.labels[rows]]
 
@@ -65,9 +68,7 @@ class Embeddings:
 class Features:
     """Embeddings as agents see them: the leading principal components of the training rows."""
 
-    def __init__(self, images: Embeddings | None, components: int):
-        if images is None:
-            raise ElccError("This variant needs `images`: the name of a source in params.yaml.")
+    def __init__(self, images: Embeddings, components: int):
         self.images = images
         training = images.rows(held_out=False, at_least=2)
         sample = images.read(training[:: -(-len(training) // WHITENING_SAMPLE)]).astype(float)

@@ -1,10 +1,10 @@
 """`elcc build`: plan, run, record."""
 
 import contextlib
-import importlib.util
+import functools
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from elcc.pipeline import local, plan, recording, slurm
@@ -12,9 +12,8 @@ from elcc.pipeline.local import Watcher
 from elcc.pipeline.plan import Task
 from elcc.project.project import Project
 from elcc.records import outputs
-from elcc.support import device
+from elcc.support import hardware
 from elcc.support.errors import ElccError
-from elcc.tracking import tracking
 
 
 def build(
@@ -24,29 +23,29 @@ def build(
     seeds: int,
     jobs: int | None,
     cluster: slurm.Cluster | None,
+    afterwards: Sequence[Callable[[Project], object]] = (),
 ) -> None:
     busy = f"Another `elcc build` is running in {project.root}. Wait for it to end."
     with outputs.exclusive(project.work / "build.lock", busy):
         tasks = plan.tasks(project, names, overrides, seeds)
+        for task in tasks:
+            if task.reason:
+                print(f"{task.name} is stale: {task.reason}.", file=sys.stderr)
         if tasks:
             with _display(tasks) as watch:
                 if cluster:
                     slurm.run(tasks, project.root, project.work / "slurm", cluster, watch)
                 else:
                     gpus = [] if project.params.device == "cpu" else local.visible_gpus()
-                    most = min(device.cores(), local.JOBS_PER_GPU * len(gpus) or device.cores())
+                    most = min(hardware.cores(), local.JOBS_PER_GPU * len(gpus) or hardware.cores())
                     local.run(tasks, project.root, jobs or most, gpus, watch)
         problems = [f"{t.name} failed: {t.error}\n  Log: {t.log}" for t in tasks if t.error]
         # Read afresh: the settings or the code may have been edited during the build.
         project = Project(project.root)
-        steps: list[Callable[[], object]] = []
-        if project.uses_dvc:
-            steps.append(lambda: recording.record(project, names, idle=not tasks))
-        if importlib.util.find_spec("mlflow"):
-            steps.append(lambda: tracking.track(project))
-        for step in steps:
+        in_dvc = [functools.partial(recording.record, names=names)] * project.uses_dvc
+        for step in (*in_dvc, *afterwards):
             try:
-                step()
+                step(project)
             except ElccError as error:
                 problems.append(str(error))
     if problems:

@@ -7,26 +7,25 @@ import time
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import pyarrow.parquet as pq
 
 from elcc import records
 from elcc.collection import validation
 from elcc.corpus.writer import as_table, no_utterances
-from elcc.pipeline import runner
 from elcc.project import schemas
-from elcc.project.project import Job, Project
+from elcc.project.jobs import Job
+from elcc.project.project import Project
 from elcc.reading import meaning_tables, reading
-from elcc.records import outputs
-from elcc.support import children, files
+from elcc.records import documents, outputs, run, verdict
+from elcc.support import children, hardware, shapes
 from elcc.support.errors import ElccError
 
 RESULT = "result.json"
 _NO_WEIGHTS = (2).to_bytes(8, "little") + b"{}"  # a safetensors file with no tensor in it
 
 
-def run(project: Project, job: Job, folder: Path) -> dict[str, Any]:
+def run_command(project: Project, job: Job, folder: Path) -> run.Run:
     """Call `COMMAND SETTINGS_FILE OUTPUT_FOLDER` in the system's folder."""
     assert job.command
     started = time.monotonic()
@@ -46,23 +45,22 @@ def run(project: Project, job: Job, folder: Path) -> dict[str, Any]:
             )
             if status:
                 raise ElccError(f"It exited with status {status}; its output is above.")
-            record = runner.new_record(job) | _collected(staging)
+            outcome = _collected(staging)
         except (ElccError, OSError) as error:
             cause = str(error).replace(f"{staging}{os.sep}", "")
             raise ElccError(f"The command of {job.name} failed. {cause}") from None
-        record |= {"device": "external", "versions": {}}
-        record["seconds"] = round(time.monotonic() - started, 1)
-        files.write_json(staging / records.RUN, runner.with_verdict(record))
-    return record
+        outcome |= {"device": "external", "processor": hardware.processor(), "versions": {}}
+        seconds = round(time.monotonic() - started, 1)
+        return run.write(staging, job.record(seconds=seconds, **outcome))
 
 
 def _collected(staging: Path) -> dict[str, Any]:
     """Check the outputs, and add the files of a run that the command need not write."""
-    result = records.read_record(staging, (RESULT,))
+    result = documents.read_record(staging, (RESULT,))
     if result is None or not (staging / records.CORPUS).is_file():
         raise ElccError(f"It must write {records.CORPUS} and {RESULT} into the output folder.")
-    checked = schemas.convert(result, schemas.ExternalResult, RESULT)
-    schemas.convert(checked.metrics, schemas.Success, f"{RESULT}, metrics")
+    checked = shapes.convert(result, schemas.ExternalResult, RESULT)
+    shapes.convert(checked.metrics, run.Success, f"{RESULT}, metrics")
     if not np.isfinite(list(checked.metrics.values())).all():
         raise ElccError(f"{RESULT} holds a metric that is NaN or infinite.")
     given = next(iter(sorted(staging.glob("meanings.*"))), None)
@@ -78,10 +76,10 @@ def _collected(staging: Path) -> dict[str, Any]:
     for name, content in ((records.AGENTS, _NO_WEIGHTS), (records.CURVES, b"update,success\n")):
         if not (staging / name).exists():
             (staging / name).write_bytes(content)
-    records.read_curves(staging)
+    documents.read_curves(staging)
     return {
-        "channel": msgspec.to_builtins(checked.channel),
+        "channel": checked.channel,
         "lines": len(corpus),
-        "corpus_sha256": outputs.file_digest(staging / records.CORPUS),
-        "metrics": {"system": checked.metrics},
+        "metrics": run.Metrics(checked.metrics),
+        **verdict.flags(checked.metrics, checked.metrics, None),
     }

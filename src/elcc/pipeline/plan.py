@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from elcc import records
-from elcc.pipeline import runner
-from elcc.project.project import Job, Project, analysis_digest
+from elcc.collection import state
+from elcc.project.jobs import Job
+from elcc.project.project import Project
 from elcc.records import outputs
-from elcc.support.errors import ElccError
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Task:
     log: Path
     seconds: float  # a guess, to start the longest first
     after: str | None = None  # the name of a task that must have succeeded
+    reason: str | None = None  # why a corpus that is there is replaced
     error: str | None = field(default=None, compare=False)
 
 
@@ -47,27 +48,6 @@ def runs_of(
     return runs
 
 
-def is_analysed(folder: Path) -> bool:
-    run, metadata = (records.read_record(folder, (n,)) for n in (records.RUN, records.METADATA))
-    if run is None or metadata is None:
-        return False
-    return metadata.get("analysis_code") == analysis_digest() and records.describes(metadata, run)
-
-
-def is_trained(project: Project, job: Job, folder: Path) -> bool:
-    """With the present settings, code and images, and not edited since."""
-    if not outputs.is_finished(folder, job.fingerprint):
-        return False
-    run = records.read_record(folder, (records.RUN,)) or {}
-    if job.images and not job.command:
-        source = job.images["source"]
-        if not runner.embedding_is_current(project, source):
-            return False
-        if run["images"] != records.read_record(project.embeddings / source, ("source.json",)):
-            return False
-    return run["corpus_sha256"] == outputs.file_digest(folder / records.CORPUS)
-
-
 def tasks(project: Project, names: list[str], overrides: dict[str, Any], seeds: int) -> list[Task]:
     """The stale work: sources to embed first, then variants, the longest first."""
     logs, embeds, variants = project.work / "logs", dict[str, Task](), []
@@ -75,24 +55,24 @@ def tasks(project: Project, names: list[str], overrides: dict[str, Any], seeds: 
     for name in names:
         runs, log = runs_of(project, name, overrides, seeds), logs / f"{name}.log"
         job = runs[0][0]
-        if not all(is_trained(project, *run) for run in runs):
+        if not all(state.is_trained(project, *run) for run in runs):
             source = job.images["source"] if job.images else None
             after = None
-            if source and not runner.embedding_is_current(project, source):
+            if source and not state.current_embeddings(project, source):
                 after = f"images/{source}"
                 embeds[after] = Task(after, ["embed", source], logs / f"_{after}.log", math.inf)
             arguments = ["train", job.system, job.variant, f"--seeds={seeds}", *options]
             # The parent has checked the job; the worker must find the same one.
             arguments += ["--force", "--analyze", f"--expect={job.fingerprint}"]
-            variants.append(Task(name, arguments, log, _guess(project, job), after))
-        elif stale := [str(folder) for _, folder in runs if not is_analysed(folder)]:
+            built = (runs[0][1] / records.CORPUS).exists()
+            reason = state.why_stale(project, *runs[0]) if built else None
+            variants.append(Task(name, arguments, log, _guess(project, job), after, reason))
+        elif stale := [str(folder) for _, folder in runs if not state.is_analysed(project, folder)]:
             variants.append(Task(name, ["stage", "analyze", *stale], log, 0))
     return [*embeds.values(), *sorted(variants, key=lambda task: -task.seconds)]
 
 
 def _guess(project: Project, job: Job) -> float:
     """The seconds of the variant's last run; failing that, a guess from its length."""
-    try:
-        return float((records.read_record(project.corpora / job.name) or {})["seconds"])
-    except (KeyError, ElccError):
-        return job.params.get("updates", 1000) / 100
+    last = outputs.recorded(project.corpora / job.name)
+    return last.seconds if last else job.params.get("updates", 1000) / 100

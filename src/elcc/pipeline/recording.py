@@ -1,5 +1,6 @@
-"""Telling DVC of work that was done outside it."""
+"""What DVC's stages depend on, and telling DVC of work that was done outside it."""
 
+import dataclasses
 import json
 import os
 import sys
@@ -7,12 +8,14 @@ import tempfile
 from pathlib import Path
 from typing import IO
 
-from elcc.pipeline import plan, runner
+from elcc.collection import state
+from elcc.images import datasets
 from elcc.project.project import Project
-from elcc.support import children
+from elcc.support import children, files
 from elcc.support.errors import ElccError, require
 
 FINAL_STAGES = ("summary", "report")
+MOST_TARGETS = 12  # DVC spends most of a second on each, so beyond this whole groups are named
 
 
 def _dvc(project: Project, *arguments: str, output: IO | int = 2) -> None:
@@ -44,29 +47,41 @@ def current_stages(project: Project, names: list[str]) -> list[str]:
     for name in names:
         job, folder = project.job(name), project.corpora / name
         group = "_images" if job.images else ""
-        if job.images and runner.embedding_is_current(project, job.images["source"]):
+        if job.images and state.current_embeddings(project, job.images["source"]):
             stages[f"embed@{job.images['source']}"] = None
-        if plan.is_trained(project, job, folder):
+        if state.is_trained(project, job, folder):
             stages[f"train{group}@{name}"] = None
-            if plan.is_analysed(folder):
+            if state.is_analysed(project, folder):
                 stages[f"analyze{group}@{name}"] = None
     return list(stages)
 
 
-def record(project: Project, names: list[str], idle: bool) -> None:
-    """`idle` says that the build ran nothing, so that DVC may know everything already."""
-    runner.resolve(project)
-    current = current_stages(project, list(project.variants))
+def resolve(project: Project) -> None:
+    """Write all that decides each stage's outputs, for that stage to depend on."""
+    datasets.check_listed(project)
+    wanted = {f"{name}.json": dataclasses.asdict(project.job(name)) for name in project.variants}
+    wanted |= {f"_images/{name}.json": project.source(name) for name in project.params.images}
+    wanted["_code/analysis.json"] = {"code": project.analysis_code}
+    for path in project.configs.glob("*/*"):
+        if path.relative_to(project.configs).as_posix() not in wanted:
+            path.unlink()
+    for name, content in wanted.items():
+        path, text = project.configs / name, json.dumps(content, indent=2)
+        if not path.exists() or path.read_text() != text:
+            files.write(path, text)
+
+
+def record(project: Project, names: list[str]) -> None:
+    """Commit the stages that are current, but that DVC takes for changed."""
+    resolve(project)
+    current, changed = current_stages(project, list(project.variants)), _changed_stages(project)
     whole = sum(stage.startswith("analyze") for stage in current) == len(project.variants)
-    wanted = {"resolve", *current, *(FINAL_STAGES if whole else ())}
-    if idle and wanted.isdisjoint(_changed_stages(project)):
-        return
-    if not whole:
-        asked = [s for s in current if s.startswith("embed") or s.partition("@")[2] in names]
-        _dvc(project, "commit", "--force", "--quiet", "resolve", *asked)
-        return
-    # DVC spends most of a second on each target, so whole groups are named where possible.
-    groups = dict.fromkeys(s if s.startswith("embed") else s.partition("@")[0] for s in current)
-    _dvc(project, "commit", "--force", "--quiet", "resolve", *groups)
-    _dvc(project, "repro", "--single-item", "--quiet", *FINAL_STAGES)
-    _dvc(project, "commit", "--force", "--quiet", "track")
+    asked = [s for s in current if whole or s.startswith("embed") or s.partition("@")[2] in names]
+    targets = [stage for stage in ("resolve", *asked) if stage in changed]
+    if whole and len(targets) > MOST_TARGETS:
+        targets = [*dict.fromkeys(s if s.startswith("embed") else s.split("@")[0] for s in targets)]
+    if targets:
+        _dvc(project, "commit", "--force", "--quiet", *targets)
+    if whole and (targets or changed.intersection(FINAL_STAGES)):
+        _dvc(project, "repro", "--single-item", "--quiet", *FINAL_STAGES)
+        _dvc(project, "commit", "--force", "--quiet", "track")

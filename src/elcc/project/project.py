@@ -2,11 +2,10 @@
 
 import fnmatch
 import functools
-import hashlib
 import importlib
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,66 +14,21 @@ import msgspec
 
 import elcc.ecs
 from elcc.project import schemas
-from elcc.support import yaml_files
+from elcc.project.code import PACKAGE, Code, Hashes
+from elcc.project.jobs import RECIPES, Job, digest, layered
+from elcc.project.sources import BUILT_IN
+from elcc.records.run import Recipe
+from elcc.settings import Settings
+from elcc.support import shapes, yaml_files
 from elcc.support.errors import ElccError, unknown
 
-PACKAGE = Path(__file__).parents[1]
 # A wheel carries params.yaml and ecs/ inside the package; a checkout has them at its root.
 BUNDLED = PACKAGE if (PACKAGE / "params.yaml").exists() else PACKAGE.parents[1]
-NOT_CODE = ("README.md", "metadata.yml")
-# The parts of the package whose edits change what is trained, or embedded.
-TRAINING_CODE = ("engine", "corpus/writer.py", "settings.py")
-FEATURE_CODE = ("images/embeddings.py",)
-ANALYSIS_CODE = ("analysis", "corpus", "reading")
-EMBEDDING_CODE = ("images/embed.py", "images/folders.py", "images/photos.py", "images/resnet.py")
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that decides a run. DVC retrains a variant when this changes."""
-
-    system: str
-    variant: str
-    scale: str
-    params: dict[str, Any]
-    code: str  # a hash of the code that trains it
-    images: dict[str, Any] | None = None
-    command: list[str] | None = None
-    corresponds_to: str | None = None  # the published corpus that it stands in for
-
-    @property
-    def name(self) -> str:
-        return f"{self.system}/{self.variant}"
-
-    @functools.cached_property
-    def fingerprint(self) -> str:
-        return digest(msgspec.to_builtins(self))
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def code_digest(base: Path, names: tuple[str, ...] = (".",)) -> str:
-    """Of the files under `names`, but for hidden ones, caches and environments."""
-    found: dict[str, str] = {}
-
-    def visit(path: Path) -> None:
-        if path.is_file():
-            content = path.read_bytes().replace(b"\r\n", b"\n")
-            found[path.relative_to(base).as_posix()] = hashlib.sha256(content).hexdigest()
-        elif not any((path / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")):
-            for child in path.iterdir():
-                if not child.name.startswith((".", "__pycache__")) and child.name not in NOT_CODE:
-                    visit(child)
-
-    for name in names:
-        visit(base / name)
-    return digest(found)
-
-
-def analysis_digest() -> str:
-    return code_digest(PACKAGE, ANALYSIS_CODE)
+# Where the package's share of each kind of work begins. What these import counts too.
+TRAINING_CODE = ("engine/running.py", "support/device.py")
+FEATURE_CODE = "images/embeddings.py"
+EMBEDDING_CODE = "images/embed.py"
+ANALYSIS_CODE = "analysis/suite.py"
 
 
 class Project:
@@ -86,7 +40,8 @@ class Project:
         above = (p for p in (start, *start.parents) if (p / "params.yaml").is_file())
         home = next((folder for folder in above if (folder / "ecs").is_dir()), None)
         self.root, self.home = home or start, home or BUNDLED
-        self._digest = functools.cache(code_digest)
+        self._code = Code(self.home / "ecs")
+        self._sources: dict[tuple, Hashes] = {}
         self.corpora = self.root / "data" / "corpora"
         self.runs = self.root / "data" / "runs"  # runs with other seeds or settings
         self.published = self.root / "data" / "published"
@@ -101,12 +56,12 @@ class Project:
     @functools.cached_property
     def params(self) -> schemas.Params:
         content = yaml_files.read(self.home / "params.yaml")
-        return schemas.convert(content, schemas.Params, "params.yaml")
+        return shapes.convert(content, schemas.Params, "params.yaml")
 
     @functools.cached_property
     def systems(self) -> dict[str, schemas.SystemMetadata]:
         return {
-            schemas.check_name(path.parent.name, "system"): schemas.convert(
+            shapes.check_name(path.parent.name, "system"): shapes.convert(
                 yaml_files.read(path), schemas.SystemMetadata, f"ecs/{path.parent.name}/{path.name}"
             )
             for path in sorted(self.home.glob("ecs/*/metadata.yml"))
@@ -117,12 +72,36 @@ class Project:
             raise unknown("system", name, self.systems)
         return self.systems[name]
 
+    def recipes(self, system: str) -> dict[Recipe, Path]:
+        """Each recipe's folder. A system with one recipe may keep it in its own folder."""
+        folder = self.home / "ecs" / system
+        found = {name: folder / name for name in RECIPES if (folder / name / "system.py").is_file()}
+        return found if found and not self.system(system).command else {"original": folder}
+
+    def recipe(self, system: str, wanted: str) -> Recipe:
+        """The recipe asked for, or else the one that the system has."""
+        if wanted not in RECIPES:
+            raise unknown("recipe", str(wanted), RECIPES)
+        return min(self.recipes(system), key=lambda name: name != wanted)
+
     def module(self, system: str, name: str) -> ModuleType:
         self.system(system)
-        if not (self.home / "ecs" / system / f"{name}.py").is_file():
-            raise ElccError(f"ecs/{system} needs a {name}.py, or a command in its metadata.yml.")
+        file = f"{name.replace('.', '/')}.py"
+        if not (self.home / "ecs" / system / file).is_file():
+            raise ElccError(f"ecs/{system} needs a {file}, or a command in its metadata.yml.")
         elcc.ecs.__path__[:] = [str(self.home / "ecs")]
         return importlib.import_module(f"elcc.ecs.{system}.{name}")
+
+    def recipe_module(self, system: str, recipe: Recipe, name: str) -> ModuleType:
+        below = self.recipes(system)[recipe].relative_to(self.home / "ecs" / system)
+        return self.module(system, ".".join([*below.parts, name]))
+
+    def settings_type(self, system: str, recipe: Recipe) -> type[Settings]:
+        return self.recipe_module(system, recipe, "settings").Settings
+
+    @functools.cached_property
+    def analysis_code(self) -> str:
+        return digest(self._code.of_package(ANALYSIS_CODE))
 
     @functools.cached_property
     def variants(self) -> dict[str, dict[str, Any]]:
@@ -133,7 +112,7 @@ class Project:
         for name, own in (*params.variants.items(), *params.image_variants.items()):
             system, _, variant = name.partition("/")
             self.system(system)
-            schemas.check_name(variant, "variant")
+            shapes.check_name(variant, "variant")
             if name.lower() in map(str.lower, found):
                 raise ElccError(f"params.yaml lists {name} twice.")
             if ("images" in (own or {})) != (name in params.image_variants):
@@ -160,17 +139,20 @@ class Project:
         """All that decides an image source's embeddings."""
         if name not in self.params.images:
             raise unknown("image source", name, self.params.images)
-        source = self.params.images[schemas.check_name(name, "image source")]
-        if (source.path is None) != (name == schemas.BUILT_IN):
+        source = self.params.images[shapes.check_name(name, "image source")]
+        if (source.path is None) != (name == BUILT_IN):
             raise ElccError(
-                f"params.yaml: {schemas.BUILT_IN} is the built-in image source and takes no path; "
+                f"params.yaml: {BUILT_IN} is the built-in image source and takes no path; "
                 f"every other source needs one, and {name} breaks that rule."
             )
-        code = self._digest(PACKAGE, EMBEDDING_CODE)
+        code = digest(self._code.of_package(EMBEDDING_CODE))
         return {"source": name, **msgspec.structs.asdict(source), "code": code}
 
+    def source_fingerprint(self, name: str) -> str:
+        return digest(self.source(name))
+
     def job(self, name: str, overrides: Mapping[str, Any] | None = None) -> Job:
-        """A variant's defaults, then its own settings, the paper's scale, and the overrides."""
+        """A variant as params.yaml gives it, with the overrides on top."""
         system, _, variant = name.partition("/")
         command = self.system(system).command
         if name not in self.variants:
@@ -181,24 +163,44 @@ class Project:
         scale = overrides.pop("scale", self.params.scale)
         if scale not in ("standard", "paper"):
             raise unknown("scale", str(scale), ("standard", "paper"))
-        own_paper = schemas.convert(own.get("paper", {}), dict[str, Any], f"{name}, paper")
-        params = block.defaults | own | (block.paper | own_paper if scale == "paper" else {})
-        params.pop("paper", None)
+        recipe = self.recipe(system, overrides.pop("recipe", self.params.recipe))
+        if len(self.recipes(system)) > 1 and getattr(block, recipe) is None:
+            raise ElccError(
+                f"params.yaml has no settings for the recipe {recipe} of {system}. If the file "
+                "is from before systems had two recipes, take the one that came with this elcc, "
+                "and put your changes under `tuned:` there; `recipe: tuned` then gives the "
+                "corpora that you had."
+            )
+        params = layered(name, block, own, recipe, scale)
         corresponds_to = params.pop("corresponds_to", variant)
-        code = [self._digest(self.home / "ecs" / system)]
         if command:
             for key in overrides.keys() - {*params, "seed"}:
                 raise unknown("setting", key, params)
             params = {"seed": 0} | params | overrides
         else:
-            kind = self.module(system, "settings").Settings
-            params = msgspec.structs.asdict(schemas.convert(params | overrides, kind, name))
-            features = FEATURE_CODE if params.get("images") else ()
-            code.append(self._digest(PACKAGE, TRAINING_CODE + features))
+            kind, where = self.settings_type(system, recipe), f"{name} ({recipe})"
+            params = msgspec.structs.asdict(shapes.convert(params | overrides, kind, where))
         images = self.source(params["images"]) if params.get("images") else None
         if images and not f"{variant}-".startswith(f"{images['source']}-"):
             raise ElccError(
                 f"{name} would use the images {images['source']!r}. A corpus is named after its "
                 f"data: list it in params.yaml under a name that starts with {images['source']}."
             )
-        return Job(system, variant, scale, params, digest(code), images, command, corresponds_to)
+        sources = self._training_code(system, recipe, params)
+        return Job(system, variant, recipe, scale, params, sources, images, command, corresponds_to)
+
+    def _training_code(self, system: str, recipe: Recipe, params: dict[str, Any]) -> Hashes:
+        # A setting may name a file of the system's.
+        words = frozenset(
+            re.findall(r'"(.*?)"', json.dumps([*params.values()], ensure_ascii=False))
+        )
+        key = system, recipe, words, bool(params.get("images"))
+        if key not in self._sources:
+            if command := self.system(system).command:
+                self._sources[key] = self._code.of_command(system, words.union(command))
+            else:
+                folder, features = self.recipes(system)[recipe], [FEATURE_CODE] * key[-1]
+                roots = [folder / "settings.py", *folder.glob("system.py")]
+                roots += [PACKAGE / name for name in (*TRAINING_CODE, *features)]
+                self._sources[key] = self._code.of_recipe(system, roots, words)
+        return self._sources[key]

@@ -11,6 +11,7 @@ from typing import Any
 from elcc import records
 from elcc.corpus.corpus import Corpus, Token
 from elcc.reading import lines, scanning
+from elcc.records import documents
 from elcc.support.errors import ElccError, unknown
 
 FORMATS = ("jsonl", "json", "pairs", "objects", "text", "csv", "npy", "torch")
@@ -39,7 +40,7 @@ def read(
     if path.is_dir() or path.name in (records.RUN, records.METADATA):
         path = (path if path.is_dir() else path.parent) / records.CORPUS
     if not path.is_file():
-        raise ElccError(records.missing(path))
+        raise ElccError(documents.missing(path))
     if format not in (None, *FORMATS):
         raise unknown("format", str(format), FORMATS)
     with _naming(path):
@@ -171,7 +172,7 @@ def _with_run(corpus: Corpus, folder: Path) -> Corpus:
 
         return read_table if (folder / name).exists() else None
 
-    run = records.read_record(folder) or {}
+    run = documents.read_record(folder) or {}
     channel = run.get("channel", {})
     return corpus.replace(
         run=run,

@@ -1,7 +1,6 @@
 """Putting a run into its folder, whole or not at all."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,18 +9,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from elcc import records
+from elcc.records import run
 from elcc.support import files
 from elcc.support.errors import ElccError
 
-# In the order they are put in place: a run is finished once its run.json is there.
-RUN_FILES = (
-    records.CORPUS,
-    records.MEANINGS,
-    records.UTTERANCES,
-    records.AGENTS,
-    records.CURVES,
-    records.RUN,
-)
+RUN_FILES = (*run.DATA_FILES, records.RUN)  # a run is finished once its run.json is there
 
 
 @contextlib.contextmanager
@@ -36,27 +28,21 @@ def exclusive(lock: Path, busy: str) -> Iterator[None]:
         yield
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def is_finished(folder: Path, fingerprint: str) -> bool:
+def recorded(folder: Path) -> run.Run | None:
+    """The folder's record, unless it has none that can be read."""
     try:
-        run = records.read_record(folder, (records.RUN,))
+        return run.read(folder)
     except ElccError:
-        return False
-    whole = all((folder / name).is_file() for name in RUN_FILES)
-    return whole and run is not None and run.get("fingerprint") == fingerprint
+        return None
 
 
 def refuse_overwrite(folder: Path, fingerprint: str) -> None:
     """Stop if the folder holds another run, or files of the user's that a run would replace."""
     if not any((folder / name).exists() for name in RUN_FILES[:4]):
         return
-    run = records.read_record(folder, (records.RUN,))
-    unfinished = run is None and (folder / _STAGING).is_dir()
-    if not unfinished and (run or {}).get("fingerprint") != fingerprint:
+    record = run.read(folder)
+    unfinished = record is None and (folder / _STAGING).is_dir()
+    if not unfinished and (record is None or record.fingerprint != fingerprint):
         raise ElccError(
             f"{folder} already holds a different corpus. Choose another --out, or give --force "
             "to replace it."

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from elcc import records
 from elcc.analysis import published, suite
 from elcc.collection import paper
 from elcc.collection.entries import Entry
 from elcc.corpus.corpus import Corpus
 from elcc.reading.meaning_tables import ATTRIBUTE, VECTOR
+from elcc.records import documents
 from elcc.report.plots import Plot, plot, series
 from elcc.support import tables
 
@@ -18,7 +18,7 @@ EXAMPLES, SHOWN_TOKENS, LEXICON_ENTRIES, RANKS = 25, 40, 60, 300
 
 def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
     metrics = entry.record.get("metrics", {})
-    statistics, extended = records.statistics_in(entry.record), metrics.get("extended", {})
+    statistics, extended = documents.statistics_in(entry.record), metrics.get("extended", {})
     ranks = paper.percentiles(statistics)
     theirs = paper.published_statistics().get(entry.counterpart or "")
     spoken = corpus and corpus.by_utterance()
@@ -73,7 +73,7 @@ def _shortened(values: list, most: int) -> str:
 
 
 def _curves(entry: Entry) -> list[Plot]:
-    curves = records.read_curves(entry.path) if entry.path.is_dir() else {}
+    curves = documents.read_curves(entry.path) if entry.path.is_dir() else {}
     return [
         plot(f"Training: {name}", "update", name, [series(curves["update"], values, "lines")])
         for name, values in curves.items()

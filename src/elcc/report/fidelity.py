@@ -4,9 +4,9 @@ import collections
 import statistics
 from typing import Any
 
-from elcc import records
 from elcc.collection import paper
 from elcc.collection.entries import Entry
+from elcc.records import documents
 from elcc.report.plots import Plot, plot, series
 
 COMPARED = (
@@ -26,7 +26,7 @@ def by_system(entries: list[Entry]) -> dict[str, list[Pair]]:
     """The runs that stand in for a published corpus; the first one of each variant."""
     published, systems = paper.published_statistics(), collections.defaultdict(dict)  # type: ignore[var-annotated]
     for entry in entries:
-        ours = records.statistics_in(entry.record)
+        ours = documents.statistics_in(entry.record)
         if ours and entry.counterpart:
             pair = entry, ours, published[entry.counterpart]
             systems[entry.system].setdefault(entry.variant, pair)

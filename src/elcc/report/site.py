@@ -7,7 +7,8 @@ from pathlib import Path
 
 from elcc.collection import summary
 from elcc.collection.entries import Entry
-from elcc.project.project import Project, digest
+from elcc.project.jobs import digest
+from elcc.project.project import Project
 from elcc.records import outputs
 from elcc.report import corpus_page, fidelity
 from elcc.support import files, tables

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from elcc import records
 from elcc.collection import paper
+from elcc.records import documents
 from elcc.support.errors import ElccError, unknown
 
 REPOSITORY = "bboldt/elcc"
@@ -43,7 +44,7 @@ def download(folder: Path, systems: list[str]) -> int:
             f"{REPOSITORY} could not be downloaded: {str(error).splitlines()[0]}\n"
             "What has arrived is kept, and the next try goes on from there."
         ) from None
-    found = [run for run in records.folders_under(folder) if (run / records.CORPUS).exists()]
+    found = [run for run in documents.folders_under(folder) if (run / records.CORPUS).exists()]
     # Given a folder that is not empty, the client passes over an unreachable hub in silence.
     if missing := set(systems or published).difference(run.parents[1].name for run in found):
         raise ElccError(f"No corpus arrived for {', '.join(sorted(missing))}. Is the hub in reach?")

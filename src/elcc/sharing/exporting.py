@@ -11,10 +11,9 @@ import yaml
 
 from elcc import records
 from elcc.collection.entries import Entry
-from elcc.project import schemas
 from elcc.project.project import Project
-from elcc.records import outputs
-from elcc.support import files
+from elcc.records import documents, outputs
+from elcc.support import files, shapes
 from elcc.support.errors import ElccError
 from elcc.support.templating import render
 
@@ -36,15 +35,15 @@ def export(project: Project, entries: list[Entry], out: Path) -> int:
     by_system: dict[str, dict[str, Entry]] = collections.defaultdict(dict)
     for entry in runs:
         if not entry.is_present:
-            raise ElccError(records.missing(entry.path / records.CORPUS))
+            raise ElccError(documents.missing(entry.path / records.CORPUS))
         if entry.path.resolve().is_relative_to(out.resolve()):
             raise ElccError(f"{entry.path} lies inside --out. Export to another folder.")
-        system = schemas.check_name(entry.system or entry.path.resolve().parent.name, "system")
+        system = shapes.check_name(entry.system or entry.path.resolve().parent.name, "system")
         # Runs with other seeds or settings are told apart by their folders' names.
         own = entry.path.resolve().name
         variant = own if own.startswith(entry.variant) or not entry.system else entry.variant
         variant = f"{variant}.{own}" if variant in by_system[system] else variant
-        if by_system[system].setdefault(schemas.check_name(variant, "variant"), entry) is not entry:
+        if by_system[system].setdefault(shapes.check_name(variant, "variant"), entry) is not entry:
             raise ElccError(f"Two runs would both be exported as {system}/{variant}.")
     with outputs.replacing_folder(out, MARK) as root:
         rows = []
@@ -155,7 +154,7 @@ def _croissant() -> dict[str, Any]:
         "description": DESCRIPTION,
         "citeAs": PAPER,
         "license": "https://opensource.org/license/mit",
-        "version": f"{records.FORMAT}.0.0",
+        "version": f"{documents.FORMAT}.0.0",
         "datePublished": datetime.date.today().isoformat(),
         "distribution": [
             file_set("line-tables", f"{TABLE}.parquet", "application/x-parquet"),

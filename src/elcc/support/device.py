@@ -6,11 +6,6 @@ from pathlib import Path
 from elcc.support.errors import ElccError, require, unknown
 
 
-def cores() -> int:
-    """That this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def start(device: str) -> str:
     """Set JAX up for `cpu`, `gpu` or `auto`, and return the name of the device in use."""
     if device not in ("auto", "cpu", "gpu"):

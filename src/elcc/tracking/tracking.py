@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import msgspec
 from filelock import FileLock
 
-from elcc import records
 from elcc.collection import finding
 from elcc.collection.entries import Entry
-from elcc.project.project import Project, digest
-from elcc.records import outputs
+from elcc.project.jobs import digest
+from elcc.project.project import Project
+from elcc.records import documents
+from elcc.records.run import FLAGS, file_digest
 from elcc.support import files
 from elcc.support.errors import require
 from elcc.tracking.store import EXPERIMENT, connected, local_store, team_server
@@ -49,7 +50,7 @@ def track(project: Project) -> Tracked:
 
     def state() -> str:
         whole = store.is_file() and (project.root / store.name).exists()
-        return digest([wanted, whole and outputs.file_digest(store)])
+        return digest([wanted, whole and file_digest(store)])
 
     store.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(store.with_suffix(".lock")):
@@ -147,11 +148,11 @@ def _key(name: str) -> str:
 def _points(entry: Entry) -> list[tuple[str, float, int]]:
     """Metrics under names that all systems share, so that they compare in one view."""
     values = {_key(name): value for name, value in entry.scores().items()}
-    values |= records.statistics_in(entry.record) | {"seconds": entry.record.get("seconds")}
+    values |= documents.statistics_in(entry.record) | {"seconds": entry.record.get("seconds")}
     for name, score in entry.record.get("metrics", {}).get("extended", {}).items():
         values |= {name: score["value"], f"{name}_baseline": score.get("baseline")}
     points = [(name, value, 0) for name, value in values.items()]
-    curves = records.read_curves(entry.path)
+    curves = documents.read_curves(entry.path)
     for name in sorted(curves.keys() - {"update"}):
         steps = zip(curves[name], curves["update"], strict=True)
         points += [(f"train/{_key(name)}", value, int(update)) for value, update in steps]
@@ -161,8 +162,9 @@ def _points(entry: Entry) -> list[tuple[str, float, int]]:
 
 
 def _tags(project: Project, entry: Entry) -> dict[str, str]:
-    shown = "scale", "device", "decoding", "corresponds_to", "near_chance", "corpus_sha256", "code"
-    tags = {name: entry.record.get(name) for name in shown}
+    shown = "recipe", "scale", "device", "processor", "decoding", "corresponds_to", "code"
+    tags = {name: getattr(entry.run, name, None) for name in (*shown, "corpus_sha256", *FLAGS)}
+    tags["warning"] = entry.warning or None
     tags |= {"system": entry.system, "variant": entry.variant, "origin": entry.origin}
     tags["folder"] = entry.path.relative_to(project.root).as_posix()
     if entry.system in project.systems:

@@ -1,0 +1,108 @@
+"""Any receiver of a population must find any sender's image among 1,024."""
+
+import abc
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from jax.typing import ArrayLike
+from rapidfuzz.distance import Levenshtein
+
+from elcc.corpus.writer import Lines
+from elcc.engine import channels
+from elcc.engine.candidates import CandidateGame, host_generator
+from elcc.engine.system import pieces
+from elcc.images.embeddings import Features
+from elcc.records import Channel
+
+TEST_SETS = 4
+
+
+class Search(CandidateGame):
+    @abc.abstractmethod
+    def say(self, agents: Any, sender: ArrayLike, images: Array, key: Array, greedy: bool) -> Array:
+        """One sender's tokens [length, image]."""
+
+    @abc.abstractmethod
+    def finds(self, agents: Any, symbols: Array, images: Array) -> Array:
+        """Whether each receiver picks image n on the nth one-hot message: [receiver, image]."""
+
+    @abc.abstractmethod
+    def with_one_receiver(self, agents: Any) -> Any:
+        """The population without any receiver but the first."""
+
+    def channel(self) -> Channel:
+        return Channel(vocabulary=self.settings.vocabulary, length=self.settings.length)
+
+    @eqx.filter_jit
+    def play(
+        self, agents: Any, sender: ArrayLike, images: Array, key: Array, greedy: bool
+    ) -> tuple[Array, Array, Array]:
+        """One sender's tokens for a set of images, and each receiver's wins, real and scrambled."""
+        tokens = self.say(agents, sender, images, key, greedy)
+        symbols = jax.nn.one_hot(tokens, self.settings.vocabulary)
+        scrambled = channels.scramble(symbols, axis=1)
+        return tokens.T, self.finds(agents, symbols, images), self.finds(agents, scrambled, images)
+
+    def evaluate(self, agents: Any, key: Array, world: Features, greedy: bool) -> dict[str, float]:
+        senders = [np.array(number) for number in range(self.settings.senders)]
+        played = [
+            [self.play(agents, n, images, jax.random.fold_in(k, n), greedy) for n in senders]
+            for images, k in self.test_sets(world, key, TEST_SETS)
+        ]
+        # [set, sender, ...]
+        tokens, wins, scrambled = (np.array([[p[n] for p in s] for s in played]) for n in range(3))
+        scores = {
+            "ensemble_acc": wins.mean(),
+            "global_accuracy": wins[:, :, -1].mean(),
+            "worst_pair_acc": wins.mean((0, 3)).min(),
+            "success": wins.mean(),
+            "success_scrambled": scrambled.mean(),
+            "chance": 1 / self.settings.test_candidates,
+        }
+        return scores | (_agreement(tokens[0]) if len(senders) > 1 else {})
+
+    def corpus(
+        self, agents: Any, key: Array, world: Features, lines: int | None, greedy: bool
+    ) -> Iterator[Lines]:
+        """The first sender on passes over the held-out images, each in a new order."""
+        size, rng = self.settings.test_candidates, host_generator(key)
+        held_out, waiting = world.images.rows(held_out=True, at_least=size), np.zeros(0, int)
+        pair = self.with_one_receiver(agents)
+        for piece_key, wanted in pieces(key, lines or self.settings.lines, size):
+            if len(waiting) < size:
+                # Images still waiting from the last pass go last, so that none is in a set twice.
+                order = rng.permutation(held_out)
+                order = order[np.argsort(np.isin(order, waiting), kind="stable")]
+                waiting = np.concatenate([waiting, order])
+            rows, waiting = waiting[:size], waiting[size:]
+            tokens, wins, _ = self.play(
+                pair, np.array(0), jnp.asarray(world[rows]), piece_key, greedy
+            )
+            meanings = {
+                "row": rows,
+                "attr_0": world.images.label_names(rows),
+                "vector": world[rows].astype(np.float16),
+                "sender": np.zeros(size, int),
+                "success": np.asarray(wins)[0],
+            }
+            yield Lines.of_rows(np.asarray(tokens), meanings, wanted)
+
+
+def _agreement(tokens: np.ndarray) -> dict[str, float]:
+    """How far different senders' messages [sender, image, length] for one image agree."""
+    couples = list(itertools.combinations(tokens, 2))
+    distances = [
+        Levenshtein.normalized_distance(first, second)
+        for one, other in couples
+        for first, second in zip(one.tolist(), other.tolist(), strict=True)
+    ]
+    return {
+        "edit_distance": float(np.mean(distances)),
+        "token_agreement": float(np.mean([one == other for one, other in couples])),
+    }

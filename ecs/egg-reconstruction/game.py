@@ -1,0 +1,31 @@
+"""The receiver names every attribute of the sender's item."""
+
+import abc
+from typing import Any
+
+import jax.numpy as jnp
+from jax import Array
+
+from elcc.engine.attributes import AttributeGame
+
+
+class Reconstruction(AttributeGame):
+    @abc.abstractmethod
+    def logits(self, agents: Any, states: Array) -> Array:
+        """The receiver's, [..., attributes, values]."""
+
+    def chance(self) -> float:
+        return float(self.settings.values) ** -self.settings.attributes
+
+    def answer(self, agents: Any, summary: Array, items: Array, key: Array) -> dict[str, Array]:
+        guess = jnp.argmax(self.logits(agents, summary), axis=-1)
+        right = guess == items
+        return {"guess": guess, "attribute_acc": right.mean(-1), "success": right.all(-1)}
+
+    def progress(self, scores: dict[str, float]) -> dict[str, float]:
+        """By attribute: agents that get most of them right may never get all of them."""
+        return {
+            "success": scores["attribute_acc"],
+            "success_scrambled": scores["attribute_acc_scrambled"],
+            "chance": 1 / self.settings.values,
+        }

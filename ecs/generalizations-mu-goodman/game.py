@@ -1,0 +1,120 @@
+"""The sender describes a concept from examples; the receiver says which images belong to it."""
+
+import abc
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from elcc.corpus.writer import Lines
+from elcc.engine import channels, noise
+from elcc.engine.system import System, pieces
+from elcc.records import Channel
+
+from .concepts import Concepts
+from .galleries import Gallery, World
+
+START, EOS = 1, 2
+PIECE = 1000  # games played at once
+TEST_GAMES = 4000
+
+
+class Deal(NamedTuple):
+    """Games: each agent's images are [game, positive or negative, example] indices."""
+
+    concept: Array
+    sender: tuple[Array, Array]  # kinds and instances
+    receiver: tuple[Array, Array]
+
+
+class Teaching(System):
+    solved_at = 0.7
+
+    @abc.abstractmethod
+    def encode(self, agents: Any, images: Array | np.ndarray) -> tuple[Array, Array]:
+        """Images [kind, instance, ...] as the sender sees them, and as the receiver does."""
+
+    @abc.abstractmethod
+    def converse(
+        self, agents: Any, examples: Array, key: Array, emit: channels.Emit
+    ) -> tuple[Array, Array]:
+        """The lines [length, game] for encoded examples, and the receiver's queries."""
+
+    def channel(self) -> Channel:
+        length = self.settings.length + 2
+        return Channel(vocabulary=self.settings.vocabulary, length=length, eos=EOS, start=START)
+
+    def deal(self, table: Concepts, instances: int, games: int, key: Array) -> Deal:
+        """No image is dealt twice in a game, if there are 2 * examples of each kind."""
+        keys, examples = jax.random.split(key, 5), self.settings.examples
+        concept = noise.weighted(keys[0], table.prior, games)
+        odds = jnp.stack([table.positives, table.negatives], axis=1)[concept]
+        kinds = noise.weighted(keys[1], odds, 2 * examples)
+        laps = noise.integers(keys[2], kinds.shape, max(instances // (2 * examples), 1))
+        first = noise.integers(keys[3], (games, 2, 1), instances)
+        instance = (first + jnp.arange(2 * examples) + 2 * examples * laps) % instances
+        if self.settings.game == "reference":
+            instance = instance.at[:, 0].set(instance[:, 0, :1])
+        sender = kinds[..., :examples], instance[..., :examples]
+        others = kinds[..., examples:], instance[..., examples:]
+        return Deal(concept, sender, others if self.settings.game == "concept" else sender)
+
+    @eqx.filter_jit
+    def play(
+        self, agents: Any, encoded: tuple, table: Concepts, key: Array, greedy: bool
+    ) -> tuple[Deal, Array, Array, Array]:
+        """The games, their lines, and each one's accuracy with its own and another's message."""
+        keys = jax.random.split(key)
+        deal = self.deal(table, encoded[0].shape[1], PIECE, keys[0])
+        emit = channels.discrete(greedy)
+        tokens, queries = self.converse(agents, encoded[0][deal.sender], keys[1], emit)
+        real, scrambled = (
+            (margins(asked, encoded[1][deal.receiver]) > 0).mean((1, 2))
+            for asked in (queries, channels.scramble(queries))
+        )
+        return deal, tokens.T, real, scrambled
+
+    def games(
+        self, agents: Any, gallery: Gallery, key: Array, count: int, greedy: bool
+    ) -> Iterator[tuple[int, tuple]]:
+        encoded = self.encode(agents, gallery.images)
+        for piece_key, wanted in pieces(key, count, PIECE):
+            played = self.play(agents, encoded, gallery.concepts, piece_key, greedy)
+            yield wanted, jax.device_get(played)
+
+    def evaluate(self, agents: Any, key: Array, world: World, greedy: bool) -> dict[str, float]:
+        def accuracies(held_out: bool) -> np.ndarray:
+            games = self.games(agents, world.test(held_out), key, TEST_GAMES, greedy)
+            return np.mean([played[2:] for _, played in games], axis=(0, 2))
+
+        success, scrambled = accuracies(held_out=True)
+        return {
+            "train_acc": accuracies(held_out=False)[0],
+            "test_acc": success,
+            "success": success,
+            "success_scrambled": scrambled,
+            "chance": 0.5,
+        }
+
+    def corpus(
+        self, agents: Any, key: Array, world: World, lines: int | None, greedy: bool
+    ) -> Iterator[Lines]:
+        gallery = world.training(0)
+        for wanted, played in self.games(
+            agents, gallery, key, lines or self.settings.lines, greedy
+        ):
+            deal, tokens, accuracy, _ = played
+            meanings = {name: column[deal.concept] for name, column in gallery.meanings.items()}
+            if self.settings.game == "reference":
+                meanings["image"] = gallery.ids[deal.sender][:, 0, 0]
+            meanings["message_length"] = (tokens == EOS).argmax(1) - 1
+            yield Lines.of_rows(tokens, meanings | {"accuracy": accuracy}, wanted)
+
+
+def margins(queries: Array, encoded: Array) -> Array:
+    """The receiver's logits [game, 2, example], signed so that right answers are positive."""
+    return (queries[:, None, None] * encoded).sum(-1) * jnp.array([[1], [-1]])

@@ -1,0 +1,113 @@
+"""Small GRUs on small image encoders, with a straight-through channel."""
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from elcc.engine import channels, noise, recurrent
+from elcc.engine.layers import Dense
+from elcc.engine.learner import Learner, scheduled_rate
+from elcc.engine.recurrent import Receiver, Sender
+from elcc.engine.system import Curves
+from elcc.images.embeddings import Embeddings
+
+from .. import concepts
+from ..concepts import Concepts
+from ..galleries import Photographs, ShapeWorld, World
+from ..game import EOS, START, Teaching, margins
+from .settings import Settings
+from .vision import FeatureEncoder, PixelEncoder, gaze
+
+
+class Agents(eqx.Module):
+    sender_eye: PixelEncoder | FeatureEncoder
+    sender: Sender
+    receiver_eye: PixelEncoder | FeatureEncoder
+    receiver: Receiver
+    query: Dense
+
+
+class Game(Teaching):
+    settings: Settings
+
+    def world(self, images: Embeddings | None) -> World:
+        if images is None:
+            return ShapeWorld(self.settings.game, gaze)
+        return Photographs(self.settings.examples, images.features(self.settings.components))
+
+    def feed(self, world: World, block: int) -> tuple[Array | np.ndarray, Concepts]:
+        gallery = world.training(block)
+        return gallery.images, gallery.concepts
+
+    def begin(self, key: Array) -> tuple[Learner, None]:
+        settings, keys = self.settings, jax.random.split(key, 5)
+        eye = PixelEncoder if settings.images is None else FeatureEncoder
+        sender = Sender(2 * settings.encoding, settings, keys[1])
+        agents = Agents(
+            eye(settings, keys[0]),
+            sender.with_bias(EOS, -2.0),
+            eye(settings, keys[2]),
+            Receiver(
+                settings.vocabulary, settings.receiver_embedding, settings.receiver_width, keys[3]
+            ),
+            Dense(settings.receiver_width, settings.encoding, keys[4], gain=0.3),
+        )
+        return Learner.of(agents, settings), None
+
+    def converse(
+        self, agents: Agents, examples: Array, key: Array, emit: channels.Emit
+    ) -> tuple[Array, Array]:
+        message = agents.sender(examples.mean(2).reshape(len(examples), -1), key, emit)
+        start = jnp.zeros_like(message.symbols[:1]).at[..., START].set(1)
+        symbols = recurrent.close(jnp.concatenate([start, message.symbols]), EOS)
+        tokens = jnp.argmax(symbols, axis=-1)
+        first_eos = channels.stopping_weights(1.0 * (tokens == EOS))
+        return tokens, agents.query(recurrent.state_at(agents.receiver(symbols), first_eos))
+
+    def update(
+        self, learner: Learner, carry: None, key: Array, progress: Array, data: tuple
+    ) -> tuple[Learner, None, Curves]:
+        settings, keys, (stock, table) = self.settings, jax.random.split(key, 4), data
+        # Encoding is the cost, so an update's games share one small pool of images.
+        kinds = jnp.arange(len(stock))
+        if settings.images is not None:
+            kinds = noise.permutation(keys[0], (len(stock),))[: settings.pool_kinds]
+            table = concepts.classes(len(kinds))
+        count = min(settings.pool_images, stock.shape[1] // 2)
+        firsts = noise.integers(keys[1], (len(kinds), 1), stock.shape[1])
+        pool = stock[kinds[:, None], (firsts + jnp.arange(2 * count)) % stock.shape[1]]
+        pools = pool[:, :count], pool[:, count:] if settings.game == "concept" else pool[:, :count]
+        deal = self.deal(table, count, settings.batch, keys[2])
+        relaxed = channels.gumbel_softmax(settings.temperature, hard_share=1.0)
+
+        def emit(key: Array, logits: Array) -> tuple[Array, Array]:
+            share = settings.uniform_share
+            mixed = (1 - share) * jax.nn.softmax(logits) + share / settings.vocabulary
+            return relaxed(key, jnp.log(mixed + 1e-20))
+
+        def objective(agents: Agents) -> tuple[Array, Curves]:
+            examples = _encode(agents.sender_eye, pools[0])[deal.sender]
+            _, queries = self.converse(agents, examples, keys[3], emit)
+            signed = margins(queries, _encode(agents.receiver_eye, pools[1])[deal.receiver])
+            loss = jax.nn.softplus(-signed).mean()
+            return loss, {"loss": loss, "success": (signed > 0).mean()}
+
+        gradients, curves = jax.grad(objective, has_aux=True)(learner.agents)
+        rate = scheduled_rate(settings, progress)
+        return learner.improved(gradients, settings, rate), None, curves
+
+    def encode(self, agents: Agents, images: Array | np.ndarray) -> tuple[Array, Array]:
+        return _encode_by_kind(agents.sender_eye, images), _encode_by_kind(
+            agents.receiver_eye, images
+        )
+
+
+def _encode(eye: PixelEncoder | FeatureEncoder, images: Array) -> Array:
+    return eye(jax.lax.collapse(images, 0, 2)).reshape(*images.shape[:2], -1)
+
+
+@jax.jit
+def _encode_by_kind(eye: PixelEncoder | FeatureEncoder, images: Array) -> Array:
+    return jax.lax.map(eye, images)

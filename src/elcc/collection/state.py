@@ -1,0 +1,75 @@
+"""Whether what is on disk is what the present settings and code would give, and if not, why."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from elcc import records
+from elcc.project.jobs import Job
+from elcc.project.project import Project
+from elcc.records import documents, outputs, run
+
+MOST_NAMED = 3  # changes, in a reason
+
+
+def current_embeddings(project: Project, name: str) -> dict[str, Any] | None:
+    """The record of a source's embeddings, unless they are missing or stale."""
+    record = documents.read_record(project.embeddings / name, ("source.json",))
+    current = record and record.get("fingerprint") == project.source_fingerprint(name)
+    return record if current else None
+
+
+def is_analysed(project: Project, folder: Path) -> bool:
+    record, metadata = (
+        documents.read_record(folder, (n,)) for n in (records.RUN, records.METADATA)
+    )
+    if record is None or metadata is None:
+        return False
+    current = metadata.get("analysis_code") == project.analysis_code
+    return current and documents.describes(metadata, record)
+
+
+def is_trained(project: Project, job: Job, folder: Path) -> bool:
+    """With the present settings, code and images, and not edited since."""
+    record = outputs.recorded(folder)
+    if record is None or why_stale(project, job, folder):
+        return False
+    return record.corpus_sha256 == run.file_digest(folder / records.CORPUS)
+
+
+def why_stale(project: Project, job: Job, folder: Path) -> str | None:
+    record = outputs.recorded(folder)
+    if record is None:
+        return f"it has no usable {records.RUN}"
+    if changes := why_outdated(job, record):
+        return changes
+    if absent := [name for name in run.DATA_FILES if not (folder / name).is_file()]:
+        return f"{absent[0]} is missing"
+    if job.images and not job.command:
+        source = job.images["source"]
+        if record.images != current_embeddings(project, source):
+            return f"the embeddings of {source} are missing or have changed"
+    return None
+
+
+def why_outdated(job: Job, record: run.Run) -> str | None:
+    """How the job differs from the one that the record is of."""
+    if record.fingerprint == job.fingerprint:
+        return None
+    if record.recipe != job.recipe and record.sources:
+        return f"recipe: {record.recipe} -> {job.recipe}"
+    if not record.sources:
+        return "it was trained by an earlier elcc"
+    then, now = (
+        {"scale": side.scale, "corresponds_to": side.corresponds_to, **side.params}
+        for side in (record, job)
+    )
+    changes = [f"{key}: {then.get(key)} -> {now.get(key)}" for key in _differing(then, now)]
+    changes += [f"{path} changed" for path in _differing(record.sources, job.sources)]
+    if len(changes) > MOST_NAMED:
+        changes[MOST_NAMED:] = [f"and {len(changes) - MOST_NAMED} more"]
+    return ", ".join(changes) or ("its images changed" if job.images else "its command changed")
+
+
+def _differing(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    return [key for key in {**now, **then} if then.get(key, ...) != now.get(key, ...)]
