@@ -169,7 +169,7 @@ def test_bad_input_is_named(sandbox, name, content, message):
 
 
 def test_line_numbers_count_through_blocks(sandbox, monkeypatch):
-    monkeypatch.setattr("elcc.corpus.scanning.BLOCK_BYTES", 50)
+    monkeypatch.setattr("elcc.reading.scanning.BLOCK_BYTES", 50)
     with pytest.raises(elcc.ElccError, match="line 201:"):
         elcc.read(sandbox.write("a.jsonl", "\ufeff" + "[1,2]\n\n" * 100 + "[x]\n"))
 

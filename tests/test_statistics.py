@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import elcc
 from elcc.corpus import ragged
-from elcc.corpus.corpus import Block
+from elcc.corpus.blocks import Block
 from elcc.corpus.ragged import Ragged
 from elcc.reading import scanning
 

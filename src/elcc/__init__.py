@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from elcc.analysis.options import Options
     from elcc.analysis.suite import analyze
-    from elcc.collection.entries import load, table
+    from elcc.collection.finding import load, table
     from elcc.corpus.corpus import Corpus
     from elcc.reading.reading import read
     from elcc.support.errors import ElccError

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elcc.corpus.meaning_tables import ATTRIBUTE, CONCEPTS, VECTOR
 from elcc.corpus.ragged import Ragged
-from elcc.reading.meaning_tables import ATTRIBUTE, CONCEPTS, VECTOR
 
 
 @dataclass(frozen=True)

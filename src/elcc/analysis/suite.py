@@ -9,7 +9,8 @@ from typing import Any
 from elcc import records
 from elcc.analysis import published
 from elcc.analysis.options import Options
-from elcc.corpus.corpus import Corpus, Token
+from elcc.corpus.blocks import Token
+from elcc.corpus.corpus import Corpus
 from elcc.reading import reading
 from elcc.support.errors import unknown
 

@@ -1,49 +1,24 @@
 """A corpus: lines of tokens, with what each line meant."""
 
-import collections
 import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from elcc.corpus import ragged
+from elcc.corpus import meaning_tables, ragged
+from elcc.corpus.blocks import Block, Token, block_of
 from elcc.corpus.ragged import Ragged
 from elcc.support.errors import ElccError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Token = int | str
 SMALL_IDS = 2**16  # ids below this serve as their own codes
-
-
-class Block(NamedTuple):
-    """Consecutive lines as a reader found them."""
-
-    rows: Ragged  # of token ids, or of places in `tokens`
-    order: np.ndarray | None = None  # the row of each line, if lines share rows
-    tokens: Sequence[Token] | None = None
-
-    @staticmethod
-    def of(lines: Sequence[Sequence[Token]]) -> "Block":
-        places = collections.defaultdict[Token, int](itertools.count().__next__)
-        codes = np.fromiter(map(places.__getitem__, itertools.chain.from_iterable(lines)), np.int32)
-        lengths = np.fromiter(map(len, lines), np.int64, len(lines))
-        if all(isinstance(token, int) and abs(token) < 2**63 for token in places):
-            return Block(Ragged.of(np.array([*places], np.int64)[codes], lengths))
-        return Block(Ragged.of(codes, lengths), tokens=[*places])
-
-    def listed(self) -> "Block":
-        """The same lines, as places in a list of tokens."""
-        if self.tokens is not None:
-            return self
-        tokens, places = np.unique(self.rows.values, return_inverse=True)
-        return Block(Ragged(places, self.rows.offsets), self.order, tokens.tolist())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,9 +49,7 @@ class Corpus:
         attribute_sizes: Sequence[int] | None = None,
     ) -> "Corpus":
         """A corpus from lists or an array. `meanings` is an array, a DataFrame or sets."""
-        from elcc.reading import arrays, meaning_tables
-
-        corpus = Corpus.from_blocks([arrays.block(lines)]).replace(eos=eos, start=start)
+        corpus = Corpus.from_blocks([block_of(lines)]).replace(eos=eos, start=start)
         if meanings is None:
             return corpus
         return corpus.with_meanings(meaning_tables.of(meanings, attributes, attribute_sizes))

@@ -6,46 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from elcc.corpus.corpus import Block
-from elcc.corpus.ragged import Ragged
-from elcc.reading import lines
 from elcc.support.errors import ElccError, require
-
-
-def block(messages: Any) -> Block:
-    """Lists of tokens; ids [line, position]; or one-hot or soft symbols [line, position, id]."""
-    if not hasattr(messages, "shape") or np.asarray(messages).dtype == object:
-        messages = list(messages)
-        plain = lines.are_lines(messages)
-        return Block.of(messages) if plain else lines.checked_block([*map(_plain, messages)])
-    array = np.asarray(messages)
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise ElccError("The messages hold NaN or infinity.")
-    if array.ndim == 3 and array.dtype.kind in "biuf" and array.shape[2]:
-        array = array.argmax(-1) if array.shape[2] > 1 else array[..., 0]
-    if array.ndim not in (1, 2) or array.dtype.kind not in "iufU":
-        raise ElccError(
-            f"An array of {array.dtype} with shape {array.shape} is not messages. They are token "
-            "ids [line, position], or one-hot or soft symbols [line, position, token]."
-        )
-    if array.dtype.kind == "f":
-        if (array != np.round(array)).any():
-            raise ElccError(
-                "The messages hold fractions. Soft symbols need three axes: line, position, token."
-            )
-        array = array.astype(np.int64)
-    found = Block(Ragged.of_matrix(array if array.ndim == 2 else array[:, None]))
-    return found.listed() if array.dtype.kind == "U" or array.max(initial=0) >= 2**63 else found
-
-
-def _plain(message: Any) -> Any:
-    if isinstance(message, str):
-        return message.split()
-    if not np.iterable(message):
-        return message
-    if hasattr(message, "tolist"):
-        return message.tolist()
-    return [token.item() if hasattr(token, "item") else token for token in message]
 
 
 def npy(path: Path) -> np.ndarray:

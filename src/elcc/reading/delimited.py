@@ -11,8 +11,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elcc.corpus.blocks import checked_block
 from elcc.corpus.corpus import Corpus
-from elcc.reading import lines, scanning, words
+from elcc.reading import scanning, words
 from elcc.support.errors import ElccError, unknown
 
 MESSAGE_COLUMNS = ("message", "messages", "msg", "utterance", "form", "tokens", "signal")
@@ -109,7 +110,7 @@ def take_messages(table: dict[str, Any], column: str | None, separator: str | No
 def messages(cells: list, separator: str | None) -> Corpus:
     """Messages given as arrays, as JSON text, or as separated text."""
     if not all(isinstance(cell, str) for cell in cells):
-        return Corpus.from_blocks([lines.checked_block(cells)])
+        return Corpus.from_blocks([checked_block(cells)])
     if separator is None and any(cell.startswith("[") for cell in cells):
         # Python and NumPy print lists with other quotes and separators than JSON's.
         marks = str.maketrans(dict.fromkeys("[],'\"", " "))

@@ -1,6 +1,5 @@
 """Corpora with a record for each line: JSONL, an array of arrays, and separated text."""
 
-import itertools
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +9,8 @@ from typing import Any
 
 import msgspec
 
-from elcc.corpus.corpus import Block, Corpus, Token
+from elcc.corpus.blocks import Block, Token, checked_block, checked_tokens, kind_of
+from elcc.corpus.corpus import Corpus
 from elcc.reading import scanning, words
 from elcc.reading.scanning import INTEGER, SPACE
 from elcc.support.errors import ElccError
@@ -115,43 +115,14 @@ def _json_value(content: bytes) -> Any:
         raise ValueError(f"it is not JSON: {error.msg} at {line}column {error.colno}") from None
 
 
-def checked_tokens(value: Any) -> list[Token]:
-    if not isinstance(value, list):
-        raise ValueError(f"it is {_kind(value)}, not an array of tokens")
-    for place, token in enumerate(value, start=1):
-        if type(token) not in (int, str):
-            raise ValueError(f"token {place} is {_kind(token)}; tokens are integers or strings")
-    return value
-
-
-def _kind(value: Any) -> str:
-    kinds = {float: "a float", bool: "a boolean", list: "a nested array", dict: "an object"}
-    shown = json.dumps(value, default=repr)[:30]
-    return "null" if value is None else f"{kinds.get(type(value), 'a single value')} ({shown})"
-
-
 def json_array(path: Path) -> Corpus:
     """One JSON array that holds the lines."""
     if blocks := _plain_array(path):
         return Corpus.from_blocks(blocks)
     entries = json_document(path)
     if not isinstance(entries, list):
-        raise ElccError(f"It holds {_kind(entries)}, not an array of lines.")
+        raise ElccError(f"It holds {kind_of(entries)}, not an array of lines.")
     return Corpus.from_blocks([checked_block(entries)])
-
-
-def are_lines(entries: list) -> bool:
-    tokens = itertools.chain.from_iterable(entries)
-    return set(map(type, entries)) <= {list} and set(map(type, tokens)) <= {int, str}
-
-
-def checked_block(entries: list) -> Block:
-    for number, entry in enumerate(() if are_lines(entries) else entries, start=1):
-        try:
-            checked_tokens(entry)
-        except ValueError as error:
-            raise ElccError(f"line {number} of the corpus: {error}.") from None
-    return Block.of(entries)
 
 
 def json_document(path: Path) -> Any:

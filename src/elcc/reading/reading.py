@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from elcc import records
-from elcc.corpus.corpus import Corpus, Token
+from elcc.corpus import blocks, meaning_tables
+from elcc.corpus.blocks import Token
+from elcc.corpus.corpus import Corpus
 from elcc.reading import lines, scanning
 from elcc.support.errors import ElccError, unknown
 
@@ -53,14 +55,14 @@ def read(
         inner = corpus.meaning_table
     if meanings is None and inner is None:
         return corpus
-    from elcc.reading import meaning_tables
+    from elcc.reading import meaning_files
 
     source = Path(meanings) if isinstance(meanings, str | Path) else None
     if source and not source.is_file():
         raise ElccError(f"{source} does not exist.")
     with _naming(source or path):
         found = inner if meanings is None else meanings
-        found = meaning_tables.load(source, len(corpus)) if source else found
+        found = meaning_files.load(source, len(corpus)) if source else found
         return corpus.with_meanings(meaning_tables.of(found, attributes, attribute_sizes))
 
 
@@ -141,7 +143,7 @@ def _parse(
 
     if format in ("npy", "torch"):
         messages, inputs = (arrays.npy(path), None) if format == "npy" else arrays.torch_file(path)
-        return Corpus.from_blocks([arrays.block(messages)]), inputs
+        return Corpus.from_blocks([blocks.block_of(messages)]), inputs
     table = delimited.columns(path) if format == "csv" else _json_columns(path, format)
     return delimited.take_messages(table, column, separator), table or None
 
@@ -165,9 +167,9 @@ def _json_columns(path: Path, format: str) -> dict[str, list]:
 def _with_run(corpus: Corpus, folder: Path) -> Corpus:
     def table(name: str) -> Any:
         def read_table() -> Any:
-            from elcc.reading import meaning_tables
+            from elcc.reading import meaning_files
 
-            return meaning_tables.parquet(folder / name)
+            return meaning_files.parquet(folder / name)
 
         return read_table if (folder / name).exists() else None
 

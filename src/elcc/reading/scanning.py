@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elcc.corpus import ragged
-from elcc.corpus.corpus import Block
+from elcc.corpus.blocks import Block
 from elcc.corpus.ragged import Ragged
 from elcc.support.errors import ElccError
 

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elcc.corpus.corpus import Block, Corpus
+from elcc.corpus.blocks import Block
+from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
 from elcc.support.errors import ElccError
 

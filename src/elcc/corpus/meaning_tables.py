@@ -1,4 +1,4 @@
-"""Meanings from files and from Python, as one kind of table.
+"""Meanings in any shape, as one kind of table.
 
 Columns named `attr_...` are categorical attributes, `vector` is a list of floats, and
 `concepts` is a set of names. Other columns are kept for people to read.
@@ -9,42 +9,16 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from elcc.corpus.writer import as_table
-from elcc.reading import arrays, delimited, lines, scanning
 from elcc.support.errors import ElccError, unknown
 
 ATTRIBUTE, VECTOR, CONCEPTS = "attr_", "vector", "concepts"
 _ROW_NUMBERS = re.compile(r"id|index|row|line|unnamed: 0|__index_level_0__", re.IGNORECASE)
-
-
-def parquet(path: Path) -> pa.Table:
-    import pyarrow.parquet as pq
-
-    try:
-        with path.open("rb") as file:
-            return pq.ParquetFile(file).read()
-    except pa.ArrowException as error:
-        raise ElccError(f"{path} is not a whole Parquet file: {error}") from None
-
-
-def load(path: Path, messages: int) -> Any:
-    """A file's meanings, in a form that `of` takes."""
-    suffix = scanning.ending(path)
-    if suffix in (".parquet", ".pq"):
-        return parquet(path)
-    if suffix == ".npy":
-        return arrays.npy(path)
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return lines.json_document(path) if suffix == ".json" else lines.json_values(path)
-    if suffix in (".csv", ".tsv", ".txt"):
-        return delimited.columns(path, meanings_for=messages)
-    raise ElccError("Meanings come from a .parquet, .csv, .tsv, .jsonl, .json or .npy file.")
 
 
 def of(meanings: Any, attributes: Sequence[str] | None, sizes: Sequence[int] | None) -> pa.Table:
