@@ -1,18 +1,37 @@
-# Every variant of the collection, and its settings. Each system's settings.py explains them.
-scale: standard  # or paper: upstream's widths, batches and training lengths, for a GPU
+# Every variant of the collection, and its settings. Each recipe's settings.py explains them.
+recipe: original # upstream's agents and learning; or tuned: the highest success at the least cost
+scale: standard  # or paper: upstream's networks, batches and training lengths, for a GPU
 device: auto     # or cpu, or gpu
 
 # Sources of natural images. `elcc fetch-images` and `elcc add-images` add the paper's own.
 images:
   photos: {size: 96}
 
-# A variant takes its system's defaults, then its own settings, then `paper` at that scale.
+# A variant takes its system's defaults and then its own settings, each followed by those under the
+# name of the recipe in use. At `scale: paper`, it then takes what these have under `paper`.
 systems:
   egg-discrimination:
     defaults:
       vocabulary: 10
       length: 10
       lines: 10000
+    original:
+      sender_embedding: 32
+      sender_width: 64
+      receiver_embedding: 32
+      receiver_width: 128
+      training_games: 10240
+      batch: 128
+      updates: 1200
+      learning_rate: 0.003
+      paper:
+        sender_width: 256
+        receiver_width: 512
+        training_games: 32768
+        batch: 1024
+        updates: 320
+        learning_rate: 0.001
+    tuned:
       sender_embedding: 16
       sender_width: 48
       receiver_embedding: 16
@@ -26,21 +45,38 @@ systems:
       learning_rate: 0.005
       warm_up: 0.02
       cool_down: 0.5
-    paper:
-      sender_embedding: 5
-      sender_width: 256
-      receiver_embedding: 30
-      receiver_width: 512
-      updates: 1000
-      batch: 512
-      attempts: 1
-      learning_rate: 0.001
+      paper:
+        sender_embedding: 5
+        sender_width: 256
+        receiver_embedding: 30
+        receiver_width: 512
+        updates: 1000
+        batch: 512
+        attempts: 1
+        learning_rate: 0.001
 
   egg-reconstruction:
     defaults:
       vocabulary: 10
       length: 10
       lines: 10000
+    original:
+      sender_embedding: 32
+      sender_width: 64
+      receiver_embedding: 32
+      receiver_width: 128
+      training_games: 10240
+      batch: 128
+      updates: 1200
+      learning_rate: 0.003
+      paper:
+        sender_width: 256
+        receiver_width: 512
+        training_games: 32768
+        batch: 1024
+        updates: 320
+        learning_rate: 0.001
+    tuned:
       sender_embedding: 16
       sender_width: 32
       receiver_embedding: 16
@@ -55,14 +91,14 @@ systems:
       weight_decay: 0.15
       warm_up: 0.02
       cool_down: 0.5
-    paper:
-      sender_embedding: 5
-      sender_width: 256
-      receiver_embedding: 30
-      receiver_width: 512
-      updates: 1000
-      batch: 512
-      learning_rate: 0.01
+      paper:
+        sender_embedding: 5
+        sender_width: 256
+        receiver_embedding: 30
+        receiver_width: 512
+        updates: 1000
+        batch: 512
+        learning_rate: 0.01
 
   nav-to-center:  # upstream's settings at both scales
     defaults:
@@ -93,6 +129,43 @@ systems:
       length: 8
       vocabulary: 8
       lines: 6000
+      epsilon: 0.00001
+      max_gradient_norm: 0.5
+      discount: 0.99
+      ratio_clip: 0.2
+      value_weight: 0.5
+      standardise_advantages: false
+    original:
+      sight: list
+      channels: 64
+      features: 64
+      memory_width: 64
+      message_width: 32
+      head_width: 32
+      updates: 1500
+      environments: 128
+      rollout_steps: 32
+      epochs: 1
+      minibatches: 4
+      learning_rate: 0.003
+      gae_lambda: 0.99
+      entropy_weight: 0.05
+      sender_entropy_weight: 0.01
+      paper:
+        sight: picture
+        channels: 128
+        features: 512
+        memory_width: 1024
+        message_width: 512
+        head_width: 64
+        updates: 2000
+        environments: 64
+        rollout_steps: 160
+        epochs: 4
+        minibatches: 2
+        learning_rate: 0.0001
+        entropy_weight: 0.01
+    tuned:
       sender_width: 96
       receiver_width: 64
       environments: 128
@@ -103,15 +176,9 @@ systems:
       learning_rate: 0.005
       sender_learning_rate: 0.001
       cool_down: 0.5
-      epsilon: 0.00001
-      max_gradient_norm: 0.5
       reward_scale: 10
-      discount: 0.99
       gae_lambda: 0.9
       sender_lambda: 0.99
-      ratio_clip: 0.2
-      value_weight: 0.5
-      standardise_advantages: false
       entropy_weight: 0.01
       sender_entropy_weight: 0.002
       information_weight: 0.02
@@ -120,20 +187,37 @@ systems:
       replay_entropy_weight: 0.025
       stuck_weight: 0.012
       escape_weight: 2
-    paper:
-      sender_width: 1024
-      receiver_width: 1024
-      updates: 2000
-      environments: 64
-      rollout_steps: 160
-      epochs: 4
-      minibatches: 2
-      learning_rate: 0.0003
-      sender_learning_rate: 0.0001
+      paper:
+        sender_width: 1024
+        receiver_width: 1024
+        updates: 2000
+        environments: 64
+        rollout_steps: 160
+        epochs: 4
+        minibatches: 2
+        learning_rate: 0.0003
+        sender_learning_rate: 0.0001
 
   rlupus:
     defaults:
       lines: 1000
+      discount: 0.998
+      gae_lambda: 0.95
+      value_weight: 0.25
+      entropy_weight: 0.01
+    original:
+      width: 64
+      signals: one_hot
+      updates: 4000
+      environments: 48
+      learning_rate: 0.003
+      paper:
+        width: 256
+        signals: raw
+        seat_width: 0
+        updates: 400000
+        learning_rate: 0.0003
+    tuned:
       width: 32
       updates: 400
       environments: 64
@@ -142,17 +226,13 @@ systems:
       learning_rate: 0.01
       cool_down: 0.3
       reward_scale: 0.04
-      discount: 0.998
-      gae_lambda: 0.95
       ratio_clip: 0.4
-      value_weight: 0.25
       standardise_advantages: true
-      entropy_weight: 0.01
-    paper:  # upstream stops at a win rate, not after a number of updates
-      width: 256
-      updates: 10000
-      environments: 48
-      learning_rate: 0.001
+      paper:  # upstream stops at a win rate, not after a number of updates
+        width: 256
+        updates: 10000
+        environments: 48
+        learning_rate: 0.001
 
   generalizations-mu-goodman:
     defaults:
@@ -273,10 +353,11 @@ variants:
   egg-discrimination/8-attr_8-val_3-dist_1-seed: {attributes: 8, values: 8, distractors: 3, seed: 1}
   egg-discrimination/8-attr_8-val_3-dist_2-seed: {attributes: 8, values: 8, distractors: 3, seed: 2}
 
-  egg-reconstruction/4-attr_4-val_10-vocab_10-len: {attributes: 4, values: 4, updates: 1200, seed: 1}
-  egg-reconstruction/6-attr_6-val_10-vocab_10-len: {attributes: 6, values: 6, updates: 3000, seed: 1}
+  egg-reconstruction/4-attr_4-val_10-vocab_10-len: {attributes: 4, values: 4, seed: 1, tuned: {updates: 1200}}
+  egg-reconstruction/6-attr_6-val_10-vocab_10-len: {attributes: 6, values: 6, seed: 1, tuned: {updates: 3000}}
   egg-reconstruction/8-attr_8-val_10-vocab_10-len:
-    {attributes: 8, values: 8, updates: 6000, seed: 1, impatience_weight: 1, variety_weight: 0.1, weight_decay: 0.2}
+    {attributes: 8, values: 8, seed: 1,
+     tuned: {updates: 6000, impatience_weight: 1, variety_weight: 0.1, weight_decay: 0.2}}
 
   nav-to-center/lexicon_size_7: {lexicon_size: 7}
   nav-to-center/lexicon_size_11: {lexicon_size: 11}
@@ -299,25 +380,37 @@ variants:
   nav-to-center/temperature_5.99: {temperature: 5.99}
   nav-to-center/temperature_10: {temperature: 10}
 
-  babyai-sr/GoToObj: {level: GoToObj, updates: 700, sender_learning_rate: 0.002}
-  babyai-sr/GoToObjLocked: {level: GoToObjLocked, updates: 600}
-  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, updates: 900}
-  babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, updates: 300}
-  babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2, updates: 300}
-  babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4, updates: 350}
-  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32, updates: 550}
-  babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, updates: 450}
-  babyai-sr/GoToObjUnlocked-msg_16: {level: GoToObjUnlocked, length: 16, vocabulary: 16, updates: 400, sender_entropy_weight: 0.001}
-  babyai-sr/GoToObjUnlocked-msg_32: {level: GoToObjUnlocked, length: 32, vocabulary: 32, updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}
-  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, updates: 1200}
-  babyai-sr/GoToObjLocked_ambiguous-freq_1: {level: GoToObjLocked_ambiguous, interval: 1, updates: 800}
-  babyai-sr/GoToObjLocked_ambiguous-freq_2: {level: GoToObjLocked_ambiguous, interval: 2, updates: 1000}
-  babyai-sr/GoToObjLocked_ambiguous-freq_4: {level: GoToObjLocked_ambiguous, interval: 4, updates: 1000}
-  babyai-sr/GoToObjLocked_ambiguous-freq_32: {level: GoToObjLocked_ambiguous, interval: 32, updates: 1800,
-                                              information_weight: 0.04, sender_learning_rate: 0.002, sender_lambda: 0.85}
-  babyai-sr/GoToObjLocked_ambiguous-msg_4: {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, updates: 1200}
-  babyai-sr/GoToObjLocked_ambiguous-msg_16: {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16, updates: 1300, sender_entropy_weight: 0.001}
-  babyai-sr/GoToObjLocked_ambiguous-msg_32: {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32, updates: 1200, sender_entropy_weight: 0.0005, information_weight: 0.01}
+  babyai-sr/GoToObj: {level: GoToObj, tuned: {updates: 700, sender_learning_rate: 0.002}}
+  babyai-sr/GoToObjLocked: {level: GoToObjLocked, tuned: {updates: 600}}
+  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, tuned: {updates: 900}}
+  babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, tuned: {updates: 300}}
+  babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2, tuned: {updates: 300}}
+  babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4, tuned: {updates: 350}}
+  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32, tuned: {updates: 550}}
+  babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, tuned: {updates: 450}}
+  babyai-sr/GoToObjUnlocked-msg_16:
+    {level: GoToObjUnlocked, length: 16, vocabulary: 16, tuned: {updates: 400, sender_entropy_weight: 0.001}}
+  babyai-sr/GoToObjUnlocked-msg_32:
+    {level: GoToObjUnlocked, length: 32, vocabulary: 32,
+     tuned: {updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}}
+  babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, tuned: {updates: 1200}}
+  babyai-sr/GoToObjLocked_ambiguous-freq_1:
+    {level: GoToObjLocked_ambiguous, interval: 1, tuned: {updates: 800}}
+  babyai-sr/GoToObjLocked_ambiguous-freq_2:
+    {level: GoToObjLocked_ambiguous, interval: 2, tuned: {updates: 1000}}
+  babyai-sr/GoToObjLocked_ambiguous-freq_4:
+    {level: GoToObjLocked_ambiguous, interval: 4, tuned: {updates: 1000}}
+  babyai-sr/GoToObjLocked_ambiguous-freq_32:
+    {level: GoToObjLocked_ambiguous, interval: 32,
+     tuned: {updates: 1800, information_weight: 0.04, sender_learning_rate: 0.002, sender_lambda: 0.85}}
+  babyai-sr/GoToObjLocked_ambiguous-msg_4:
+    {level: GoToObjLocked_ambiguous, length: 4, vocabulary: 4, tuned: {updates: 1200}}
+  babyai-sr/GoToObjLocked_ambiguous-msg_16:
+    {level: GoToObjLocked_ambiguous, length: 16, vocabulary: 16,
+     tuned: {updates: 1300, sender_entropy_weight: 0.001}}
+  babyai-sr/GoToObjLocked_ambiguous-msg_32:
+    {level: GoToObjLocked_ambiguous, length: 32, vocabulary: 32,
+     tuned: {updates: 1200, sender_entropy_weight: 0.0005, information_weight: 0.01}}
 
   rlupus/9-player.run-0: {players: 9, length: 9, vocabulary: 9, seed: 0}
   rlupus/9-player.run-1: {players: 9, length: 9, vocabulary: 9, seed: 1}

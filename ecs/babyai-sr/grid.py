@@ -99,7 +99,7 @@ def _in_front(world: World) -> Array:
     return (world.thing_x == x) & (world.thing_y == y)
 
 
-def _cell(world: World, here: Array, wall: Array | bool) -> Cell:
+def cell_of(world: World, here: Array, wall: Array | bool) -> Cell:
     """The cell that holds the thing `here` marks, if it marks one."""
     found = here.any(0)
     kind = jnp.where(found, (world.kind * here).sum(0), jnp.where(wall, WALL, EMPTY))
@@ -107,14 +107,18 @@ def _cell(world: World, here: Array, wall: Array | bool) -> Cell:
     return Cell(kind, colour, jnp.where(kind == DOOR, world.door_state, 0))
 
 
+def is_wall(level: Level, x: Array, y: Array) -> Array:
+    spacing = 7 if level == "GoToObj" else 4
+    return (x % spacing == 0) | (y % spacing == 0)
+
+
 def cell_ahead(level: Level, world: World) -> Cell:
     x, y = _ahead(world.x, world.y, world.heading)
-    spacing = 7 if level == "GoToObj" else 4
-    return _cell(world, _in_front(world), (x % spacing == 0) | (y % spacing == 0))
+    return cell_of(world, _in_front(world), is_wall(level, x, y))
 
 
 def load(world: World) -> Cell:
-    return _cell(world, world.thing_x == CARRIED, False)
+    return cell_of(world, world.thing_x == CARRIED, False)
 
 
 def step(level: Level, world: World, action: Array) -> tuple[World, Array]:

@@ -11,8 +11,13 @@ from elcc.engine.attributes import AttributeGame
 
 class Reconstruction(AttributeGame):
     @abc.abstractmethod
+    def outputs(self, agents: Any, states: Array) -> Array:
+        """The receiver's logit for every value of every attribute, side by side."""
+
     def logits(self, agents: Any, states: Array) -> Array:
-        """The receiver's, [..., attributes, values]."""
+        """[..., attributes, values]"""
+        outputs = self.outputs(agents, states)
+        return outputs.reshape(*outputs.shape[:-1], self.settings.attributes, -1)
 
     def chance(self) -> float:
         return float(self.settings.values) ** -self.settings.attributes

@@ -22,8 +22,8 @@ class Game(TunedAgents, Reconstruction):
         settings = self.settings
         return Dense(settings.receiver_width, settings.attributes * settings.values, key)
 
-    def logits(self, agents: Agents, states: Array) -> Array:
-        return agents.head(states).reshape(*states.shape[:-1], self.settings.attributes, -1)
+    def outputs(self, agents: Agents, states: Array) -> Array:
+        return agents.head(states)
 
     def update(
         self, learner: Learner, carry: None, key: Array, progress: Array, data: None

@@ -68,12 +68,12 @@ class GRU(eqx.Module):
         reset_in, keep_in, new_in = jnp.split(gates, 3, axis=-1)
         reset_state, keep_state, new_state = jnp.split(state @ self.recurrence, 3, axis=-1)
         # The offset makes an untrained cell remember more than it forgets.
-        keep = _sigmoid(keep_in + keep_state + 1.0)
-        new = jnp.tanh(new_in + _sigmoid(reset_in + reset_state) * new_state)
+        keep = sigmoid(keep_in + keep_state + 1.0)
+        new = jnp.tanh(new_in + sigmoid(reset_in + reset_state) * new_state)
         return new + keep * (state - new)
 
 
-def _sigmoid(inputs: Array) -> Array:
+def sigmoid(inputs: Array) -> Array:
     # XLA's tanh is a short polynomial, and faster than its exp and division.
     return 0.5 * jnp.tanh(0.5 * inputs) + 0.5
 

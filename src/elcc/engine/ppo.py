@@ -47,6 +47,7 @@ def loss(
     log_probability: Array,
     value: Array,
     bonus: Array | float,
+    value_clip: float | None = None,
 ) -> Array:
     """The mean clipped loss, less a `bonus` per decision such as weighted entropy."""
     weights = experience.counted / jnp.maximum(experience.counted.sum(), 1)
@@ -58,22 +59,38 @@ def loss(
     ratio = jnp.exp(jnp.minimum(log_probability - experience.log_probability, 20))
     clipped = jnp.clip(ratio, 1 - settings.ratio_clip, 1 + settings.ratio_clip)
     gain = jnp.minimum(ratio * advantage, clipped * advantage)
-    error = settings.value_weight * (value - experience.target) ** 2
-    return (weights * (error - gain - bonus)).sum()
+    error = (value - experience.target) ** 2
+    if value_clip is not None:
+        before = experience.target - experience.advantage
+        near = before + jnp.clip(value - before, -value_clip, value_clip)
+        error = jnp.maximum(error, (near - experience.target) ** 2)
+    return (weights * (settings.value_weight * error - gain - bonus)).sum()
 
 
 def optimise(
     learner: Learner[Agents],
-    objective: Callable[[Agents, Any, Array], Array],
+    objective: Callable[[Agents, Any, Array], Any],
     rollout: Any,
     key: Array,
     settings: PPOSettings,
     rate: Array,
+    keep: Callable[[Agents, Any], Agents] | None = None,
 ) -> Learner[Agents]:
-    """Descend `objective(agents, minibatch, key)` over shuffled rows of the rollout's arrays."""
+    """Descend `objective(agents, minibatch, key)` over shuffled rows of the rollout's arrays.
+
+    With `keep`, the objective also gives something to be put into the agents after each step.
+    """
+
+    def step(learner: Learner[Agents], minibatch: Any, key: Array) -> Learner[Agents]:
+        found = jax.grad(objective, has_aux=keep is not None)(learner.agents, minibatch, key)
+        if keep is None:
+            return learner.improved(found, settings, rate)
+        learner = learner.improved(found[0], settings, rate)
+        return Learner(keep(learner.agents, found[1]), learner.moments)
+
     passes = settings.epochs * settings.minibatches
     if passes == 1:
-        return learner.improved(jax.grad(objective)(learner.agents, rollout, key), settings, rate)
+        return step(learner, rollout, key)
     rows = len(jax.tree.leaves(rollout)[0])
     size = rows // settings.minibatches
     keys = jax.random.split(key, passes + 1)
@@ -81,7 +98,6 @@ def optimise(
 
     def descend(learner: Learner[Agents], inputs: tuple[Array, Array]) -> tuple[Learner, None]:
         minibatch = jax.tree.map(lambda column: column[inputs[0]], rollout)
-        gradients = jax.grad(objective)(learner.agents, minibatch, inputs[1])
-        return learner.improved(gradients, settings, rate), None
+        return step(learner, minibatch, inputs[1]), None
 
     return jax.lax.scan(descend, learner, (order.reshape(passes, size), keys[1:]))[0]
