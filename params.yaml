@@ -17,19 +17,16 @@ systems:
       lines: 10000
     original:
       sender_embedding: 32
-      sender_width: 64
+      sender_width: 96
       receiver_embedding: 32
-      receiver_width: 128
-      training_games: 10240
-      batch: 128
-      updates: 1200
-      learning_rate: 0.003
+      receiver_width: 192
+      training_games: 32768
+      batch: 1024
+      updates: 320
+      learning_rate: 0.002
       paper:
         sender_width: 256
         receiver_width: 512
-        training_games: 32768
-        batch: 1024
-        updates: 320
         learning_rate: 0.001
     tuned:
       sender_embedding: 16
@@ -62,19 +59,16 @@ systems:
       lines: 10000
     original:
       sender_embedding: 32
-      sender_width: 64
+      sender_width: 96
       receiver_embedding: 32
-      receiver_width: 128
-      training_games: 10240
-      batch: 128
-      updates: 1200
-      learning_rate: 0.003
+      receiver_width: 192
+      training_games: 32768
+      batch: 1024
+      updates: 320
+      learning_rate: 0.002
       paper:
         sender_width: 256
         receiver_width: 512
-        training_games: 32768
-        batch: 1024
-        updates: 320
         learning_rate: 0.001
     tuned:
       sender_embedding: 16
@@ -102,7 +96,7 @@ systems:
 
   nav-to-center:  # upstream's settings at both scales
     defaults:
-      seed: 1
+      rollback: false
       lexicon_size: 64
       temperature: 1.5
       lines: 10000
@@ -148,6 +142,7 @@ systems:
       epochs: 1
       minibatches: 4
       learning_rate: 0.003
+      sender_learning_rate: 0.003
       gae_lambda: 0.99
       entropy_weight: 0.05
       sender_entropy_weight: 0.01
@@ -164,6 +159,7 @@ systems:
         epochs: 4
         minibatches: 2
         learning_rate: 0.0001
+        sender_learning_rate: 0.0001
         entropy_weight: 0.01
     tuned:
       sender_width: 96
@@ -359,26 +355,26 @@ variants:
     {attributes: 8, values: 8, seed: 1,
      tuned: {updates: 6000, impatience_weight: 1, variety_weight: 0.1, weight_decay: 0.2}}
 
-  nav-to-center/lexicon_size_7: {lexicon_size: 7}
-  nav-to-center/lexicon_size_11: {lexicon_size: 11}
-  nav-to-center/lexicon_size_17: {lexicon_size: 17}
-  nav-to-center/lexicon_size_25: {lexicon_size: 25}
-  nav-to-center/lexicon_size_37: {lexicon_size: 37}
-  nav-to-center/lexicon_size_54: {lexicon_size: 54}
-  nav-to-center/lexicon_size_80: {lexicon_size: 80}
-  nav-to-center/lexicon_size_118: {lexicon_size: 118}
-  nav-to-center/lexicon_size_174: {lexicon_size: 174}
-  nav-to-center/lexicon_size_255: {lexicon_size: 255}
-  nav-to-center/temperature_0.1: {temperature: 0.1}
-  nav-to-center/temperature_0.167: {temperature: 0.167}
-  nav-to-center/temperature_0.278: {temperature: 0.278}
-  nav-to-center/temperature_0.464: {temperature: 0.464}
-  nav-to-center/temperature_0.774: {temperature: 0.774}
-  nav-to-center/temperature_1.29: {temperature: 1.29}
-  nav-to-center/temperature_2.15: {temperature: 2.15}
-  nav-to-center/temperature_3.59: {temperature: 3.59}
-  nav-to-center/temperature_5.99: {temperature: 5.99}
-  nav-to-center/temperature_10: {temperature: 10}
+  nav-to-center/lexicon_size_7: {lexicon_size: 7, seed: 1}
+  nav-to-center/lexicon_size_11: {lexicon_size: 11, seed: 2}
+  nav-to-center/lexicon_size_17: {lexicon_size: 17, seed: 3}
+  nav-to-center/lexicon_size_25: {lexicon_size: 25, seed: 4}
+  nav-to-center/lexicon_size_37: {lexicon_size: 37, seed: 5}
+  nav-to-center/lexicon_size_54: {lexicon_size: 54, seed: 6}
+  nav-to-center/lexicon_size_80: {lexicon_size: 80, seed: 7}
+  nav-to-center/lexicon_size_118: {lexicon_size: 118, seed: 8}
+  nav-to-center/lexicon_size_174: {lexicon_size: 174, seed: 9}
+  nav-to-center/lexicon_size_255: {lexicon_size: 255, seed: 10}
+  nav-to-center/temperature_0.1: {temperature: 0.1, seed: 11}
+  nav-to-center/temperature_0.167: {temperature: 0.167, seed: 12}
+  nav-to-center/temperature_0.278: {temperature: 0.278, seed: 13}
+  nav-to-center/temperature_0.464: {temperature: 0.464, seed: 14}
+  nav-to-center/temperature_0.774: {temperature: 0.774, seed: 15}
+  nav-to-center/temperature_1.29: {temperature: 1.29, seed: 16}
+  nav-to-center/temperature_2.15: {temperature: 2.15, seed: 17}
+  nav-to-center/temperature_3.59: {temperature: 3.59, seed: 18}
+  nav-to-center/temperature_5.99: {temperature: 5.99, seed: 19}
+  nav-to-center/temperature_10: {temperature: 10, seed: 20}
 
   babyai-sr/GoToObj: {level: GoToObj, tuned: {updates: 700, sender_learning_rate: 0.002}}
   babyai-sr/GoToObjLocked: {level: GoToObjLocked, tuned: {updates: 600}}

@@ -86,7 +86,8 @@ class Sandbox:
 
     def use_dvc(self):
         """Make it a repository with the project's pipeline and its own copy of the code."""
-        for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
+        names = ".dvcignore", ".gitignore", ".gitattributes", ".dvc/config", ".dvc/.gitignore"
+        for name in ("dvc.yaml", *names):
             self.write(name, (ROOT / name).read_text())
         shutil.copytree(ROOT / "src", self / "src")
         self.env["PYTHONPATH"] = str(self / "src")
@@ -121,6 +122,15 @@ def lewis(sandbox):
 def urns(sandbox):
     sandbox.add_system("urns", external=True)
     return sandbox
+
+
+def game_of(name, project=None, **overrides):
+    from elcc.pipeline import runner
+    from elcc.project.project import Project
+
+    project = project or Project(ROOT)
+    job = project.job(name, overrides)
+    return runner.game_of(project, job.system, job.recipe, job.params)
 
 
 def need(found, what):

@@ -71,10 +71,10 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(lewis, number, command):
 def test_a_checkpoint_that_is_damaged_or_of_other_code_is_not_used(lewis):
     lewis.append("ecs/lewis/system.py", SLOW)
     checkpoint = interrupt(lewis, signal.SIGKILL, "train", "lewis", "4-states")
-    lewis.append("ecs/lewis/system.py", "# An edit.\n")
+    lewis.append("ecs/lewis/system.py", "EDITED = True\n")
     lewis.elcc("train", "lewis", "4-states")
     assert "Warning" not in lewis.stderr
-    lewis.replace("ecs/lewis/system.py", "# An edit.\n", "")
+    lewis.replace("ecs/lewis/system.py", "EDITED = True\n", "")
     checkpoint.write_bytes(checkpoint.read_bytes()[:-1] + b"?")
     lewis.elcc("train", "lewis", "4-states", "--force")
     assert "is damaged, so training starts again" in lewis.stderr
@@ -111,7 +111,14 @@ def test_a_run_near_chance_says_so_everywhere(lewis):
     assert "ended near chance" in lewis.stderr
     [metadata] = lewis.root.glob("data/runs/*/*/metadata.json")
     assert json.loads(metadata.read_text())["near_chance"]
-    assert lewis.mlflow_runs()[0].data.tags["near_chance"] == "True"
+    warning = "near chance, dead channel, unsolved"
+    [run] = lewis.mlflow_runs()
+    assert (run.data.tags["near_chance"], run.data.tags["dead_channel"]) == ("True", "True")
+    assert run.info.run_name.endswith(f"({warning})")
+    assert warning in lewis.elcc("list")
+    lewis.elcc("report")
+    assert warning in (lewis / "report/index.html").read_text()
+    assert "has a dead channel" in next(lewis.root.glob("report/corpora/*")).read_text()
 
 
 def test_seeds_train_together_and_stay_apart(lewis):
@@ -138,7 +145,7 @@ def test_a_build_goes_on_past_a_failure_and_records_only_what_ran(lewis):
     built = (lewis / RUN / "corpus.jsonl").read_bytes()
     lewis.run("dvc", "repro", "--force", "--single-item", "train@lewis/4-states")
     assert (lewis / RUN / "corpus.jsonl").read_bytes() == built
-    lewis.append("ecs/lewis/system.py", "# An edit.\n")
+    lewis.append("ecs/lewis/system.py", "EDITED = True\n")
     lewis.append("data/corpora/urns/4-states/corpus.jsonl", "[1]\n")
     project = Project(lewis.root)
     assert recording.current_stages(project, list(project.variants)) == []

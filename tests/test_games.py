@@ -6,9 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, game_of
 
-from elcc.pipeline import runner
 from elcc.project.project import Project
 
 PROJECT, KEY = Project(ROOT), jax.random.key(0)
@@ -16,10 +15,6 @@ LEVELS = ["GoToObj", "GoToObjUnlocked", "GoToObjLocked", "GoToObjLocked_ambiguou
 grid, views = (PROJECT.module("babyai-sr", name) for name in ("grid", "views"))
 werewolf = PROJECT.module("rlupus", "werewolf")
 layouts = jax.jit(grid.layouts, static_argnums=(0, 2))
-
-
-def game(name):
-    return runner.game_of(PROJECT, name.split("/")[0], PROJECT.job(name).params)
 
 
 def minigrid_twin(level, world):
@@ -67,6 +62,17 @@ def test_the_grid_world_moves_as_minigrid_does(level):
     assert level == "GoToObj" or (ours[0] > grid.DOOR_X).any()  # some got through the door
 
 
+@pytest.mark.parametrize("level", ["GoToObj", "GoToObjLocked_ambiguous"])
+def test_the_senders_picture_is_minigrids_turned(level):
+    worlds = layouts(level, KEY, 20)
+    pictures = np.array(jax.jit(views.sender_picture, static_argnums=0)(level, worlds))
+    for n, picture in enumerate(pictures):
+        twin = minigrid_twin(level, jax.tree.map(lambda a, n=n: np.array(a)[..., n][()], worlds))
+        cells = twin.grid.encode()
+        cells[(*twin.agent_pos, 0)] += 10
+        assert (picture == np.rot90(cells, -twin.agent_dir - 1)).all()
+
+
 def test_layouts_keep_the_rules():
     world = layouts("GoToObj", KEY, 2000)
     assert (abs(world.thing_x - world.x) + abs(world.thing_y - world.y)).min() == 2
@@ -85,7 +91,8 @@ def test_the_sender_cannot_see_the_mission_nor_the_receiver_far_cells():
     mission = {name: value for name, value in other._asdict().items() if "mission" in name}
     retasked = world._replace(**mission)
     assert (views.sender_view(level, retasked) == views.sender_view(level, world)).all()
-    assert (views.receiver_view(level, retasked) != views.receiver_view(level, world)).any()
+    assert (views.sender_picture(level, retasked) == views.sender_picture(level, world)).all()
+    assert (views.mission(retasked) != views.mission(world)).any()
     # The receiver starts facing neither the door nor anything beyond it.
     beyond = {n: getattr(world, n).at[2:].set(getattr(other, n)[2:]) for n in world._fields[:4]}
     moved = world._replace(**beyond, door_state=0 * world.door_state)
@@ -94,11 +101,11 @@ def test_the_sender_cannot_see_the_mission_nor_the_receiver_far_cells():
 
 
 def random_werewolf(players, games):
-    settings = game(f"rlupus/{players}-player.run-0").settings
+    settings = game_of(f"rlupus/{players}-player.run-0").settings
 
     def aimless(view):
         logits = jnp.zeros((games, players, players))
-        return werewolf.Choice(logits, logits, logits[..., 0])
+        return werewolf.Choice(logits, logits[:, None], logits[..., 0])
 
     def summary(key):
         village, rounds = werewolf.play(settings, aimless, key, games)
@@ -120,8 +127,8 @@ def test_random_werewolf_has_the_known_odds_and_lengths():
 
 def test_no_villagers_view_reveals_a_role():
     """If villagers act as wolves do, nothing in their view tells living wolves from villagers."""
-    settings, games = game("rlupus/9-player.run-0").settings, 8000
-    choice = werewolf.Choice(*[jnp.zeros((games, 9, 9))] * 2, jnp.zeros((games, 9)))
+    settings, games = game_of("rlupus/9-player.run-0").settings, 8000
+    choice = werewolf.Choice(*map(jnp.zeros, [(games, 9, 9), (games, 9, 9, 9), (games, 9)]))
     village, rounds = jax.device_get(werewolf.play(settings, lambda view: choice, KEY, games))
     assert set(werewolf.View._fields) == {"day", "phase", "alive", "signals", "targets"}
     assert rounds.day_talk.view.signals is None
@@ -149,7 +156,7 @@ def test_the_plane():
 
 
 def test_candidates_differ_and_hide_the_targets_place():
-    discrimination = game("egg-discrimination/4-attr_4-val_3-dist_0-seed")
+    discrimination = game_of("egg-discrimination/4-attr_4-val_3-dist_0-seed")
     items = discrimination.items(jax.random.key(1), 4000)
     candidates, place = map(np.array, discrimination.candidates(KEY, items))
     assert (candidates[np.arange(4000), place] == items).all()
@@ -166,7 +173,7 @@ def test_shapeworlds_concepts_and_games():
     assert {f.family for f in seen} == {f.family for f in held_out} == families.keys()
     assert [len(side) for side in concepts.split(reference=True)] == [24, 6]
 
-    deal = game("generalizations-mu-goodman/shapeworld-concept").deal(
+    deal = game_of("generalizations-mu-goodman/shapeworld-concept").deal(
         concepts.table(seen), 200, 500, KEY
     )
     covers = np.array([formula.covers for formula in seen])[deal.concept]
@@ -190,10 +197,11 @@ def test_shapeworlds_figures_have_their_area_and_colour():
 
 
 def test_navigation_goes_back_to_sound_weights_after_a_collapse():
-    safeguard = PROJECT.module("nav-to-center", "safeguard")
+    safeguard = PROJECT.module("nav-to-center", "original.safeguard")
     guard, learner, ends = safeguard.Safeguard.of(np.array(0)), np.array(0), []
     for won in (10, 100, 100, 95, 50, 100):  # of 100 games; the "weights" count updates
         for _ in range(safeguard.WINDOW):
             learner, guard = guard.after(learner + 1, won, 100)
         ends.append(int(learner) // safeguard.WINDOW)
     assert ends == [1, 2, 3, 4, 2, 3]
+    assert guard.rollbacks == 1

@@ -15,7 +15,7 @@ def reproduce(box):
 
 def clone(box, path):
     box.commit()
-    box.run("git", "clone", "--quiet", ".", path)
+    box.run("git", "clone", "--quiet", "-c", "core.autocrlf=true", ".", path)
     return Sandbox(path)
 
 
@@ -44,8 +44,10 @@ def test_repro_push_clone_pull_track(lewis, tmp_path_factory):
     box.write("ecs/urns/README.md", "Words.")
     assert reproduce(box) == {"train@urns/8.5-states", "analyze@urns/8.5-states"}
     assert len(box.mlflow_runs()) == 4  # the earlier setting stays
-    box.append("ecs/urns/play.py", "# An edit.\n")
-    box.append("src/elcc/analysis/laws.py", "# An edit.\n")
+    box.append("ecs/urns/play.py", "EDITED = True\n")
+    box.append("src/elcc/analysis/laws.py", "EDITED = True\n")
+    box.append("src/elcc/engine/loop.py", "# A comment.\n")
+    box.write("ecs/lewis/notes.txt", "Words.")
     assert reproduce(box) == {*(f"analyze@{n}" for n in names), *(f"train@{n}" for n in names[1:])}
 
     box.run("dvc", "push")

@@ -97,6 +97,10 @@ class Agent(eqx.Module):
         return Decision(view, state, self.policy(state[0]), self.critic(state[0])[..., 0])
 
 
+def as_heard(settings: Settings, tokens: Array) -> Array:
+    return jnp.full_like(tokens, -1) if settings.muted else tokens
+
+
 class Memory(NamedTuple):
     sender: State
     said: Array  # the sender's last message plus 1, so that all of a new memory is zero
@@ -123,8 +127,8 @@ class Agents(eqx.Module):
         after = memory._replace(sender=decision.memory, said=table.tokens + 1)
         return table._replace(memory=trees.pick(due[:, None], after, memory)), speech
 
-    def hear(self, settings: Settings, mission: Array, tokens: Array) -> Array:
-        return self.receiver.condition(mission, 0 * tokens - 1 if settings.muted else tokens)
+    def hear(self, settings: Settings, table: Table) -> Array:
+        return self.receiver.condition(views.mission(table.world), as_heard(settings, table.tokens))
 
     def decide(self, settings: Settings, table: Table, condition: Array) -> Decision:
         see = views.receiver_view if settings.sight == "list" else views.receiver_picture
@@ -133,6 +137,6 @@ class Agents(eqx.Module):
         return decision._replace(memory=table.memory._replace(receiver=decision.memory))
 
     def walk(self, settings: Settings, table: Table, key: Array) -> tuple[Table, Step]:
-        condition = self.hear(settings, views.mission(table.world), table.tokens)
+        condition = self.hear(settings, table)
         decide = functools.partial(self.decide, settings, condition=condition)
         return play.walk(settings.level, settings.interval, decide, table, key)

@@ -22,6 +22,7 @@ class Settings(PPOSettings, frozen=True, kw_only=True):
     rollout_steps: Count
     reward_scale: Positive = 20.0
     value_clip: Positive = 0.2
+    sender_learning_rate: Positive
     sender_entropy_weight: Weight
 
     def __post_init__(self) -> None:

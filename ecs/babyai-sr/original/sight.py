@@ -117,5 +117,9 @@ def _patches(maps: Array, size: int) -> Array:
 
 
 def _pooled(maps: Array) -> Array:
-    half = maps.shape[1] // 2
-    return maps[:, : 2 * half, : 2 * half].reshape(len(maps), half, 2, half, 2, -1).max((2, 4))
+    """2x2 max-pooling, by pairs: compiled for a CPU, `max` gave wrong gradients here."""
+    for _ in range(2):
+        even = maps.shape[1] // 2 * 2
+        first, second = maps[:, 0:even:2], maps[:, 1:even:2]
+        maps = jnp.where(first >= second, first, second).swapaxes(1, 2)
+    return maps

@@ -15,7 +15,7 @@ from elcc.engine.system import Curves
 from .. import grid, play, views
 from ..grid import World
 from ..play import Speech, Step, Table
-from .agents import Agent, Agents, State
+from .agents import Agent, Agents, State, as_heard
 from .settings import Settings
 
 
@@ -29,14 +29,12 @@ class Stretch(NamedTuple):
 class Turns(NamedTuple):
     """One agent's share of a rollout. Arrays are [game, ...] and then by stretch or by turn."""
 
-    state: State  # as the rollout began
     began: Array
     mission: Array | None
     message: Array
     view: Array
     choice: Array
     experience: ppo.Experience
-    slots: Array  # the turns of both agents
 
 
 def begin(settings: Settings, agents: Agents, key: Array) -> Table:
@@ -64,7 +62,7 @@ def _roll_out(
 
 
 def objective(
-    settings: Settings, agent: Agent, turns: Turns, entropy_weight: float
+    settings: Settings, agent: Agent, state: State, turns: Turns, entropy_weight: float
 ) -> tuple[Array, list[BatchNorm]]:
     """The agent's loss, and its normalisations with this batch's statistics taken in."""
     (games, count), norms = turns.experience.counted.shape, list(agent.norms)
@@ -86,14 +84,12 @@ def objective(
         return trees.pick(acts[:, None], after, state), after[0]
 
     inputs = trees.swapped((gates, kept, turns.experience.counted > 0))
-    thoughts = trees.merged(jax.lax.scan(recall, turns.state, inputs)[1])
+    thoughts = trees.merged(jax.lax.scan(recall, state, inputs)[1])
     choice, experience = trees.merged(trees.swapped((turns.choice, turns.experience)))
     logits, value = agent.policy(thoughts), agent.critic(thoughts)[:, 0]
     chosen = channels.log_probability(logits, choice).reshape(len(value), -1).sum(-1)
     bonus = entropy_weight * channels.entropy(logits).reshape(len(value), -1).sum(-1)
-    loss = ppo.loss(settings, experience, chosen, value, bonus, settings.value_clip)
-    # Upstream averages over both agents' turns, so a sender that seldom speaks weighs little.
-    return loss * counted.sum() / turns.slots.sum(), norms
+    return ppo.loss(settings, experience, chosen, value, bonus, settings.value_clip), norms
 
 
 def update(
@@ -102,8 +98,7 @@ def update(
     agents, keys, memory = learner.agents, jax.random.split(key, 3), table.memory
     table, stretches, steps = _roll_out(settings, agents, table, keys[0])
     then, _ = agents.speak(settings, table, keys[1], False)
-    condition = agents.hear(settings, views.mission(then.world), then.tokens)
-    last_value = agents.decide(settings, then, condition).value
+    last_value = agents.decide(settings, then, agents.hear(settings, then)).value
 
     rewards, speech = steps.reward * settings.reward_scale, stretches.speech
     advantage = ppo.advantages(
@@ -115,30 +110,37 @@ def update(
     worth = settings.discount * (steps.value + settings.gae_lambda * advantage)
     worth = worth[:: play.stretch_length(settings.interval)]
     said = ppo.Experience(speech.log_probability, worth - speech.value, worth, 1.0 * speech.spoken)
-    slots = steps.going.sum(0) + speech.spoken.sum(0)
 
-    def improved(agent: Agent, side: int, state: State, weight: float, *timed: object) -> Learner:
-        return ppo.optimise(
-            Learner(agent, learner.moments[side]),
-            lambda agent, turns, _: objective(settings, agent, turns, weight),
-            Turns(state, *trees.swapped((stretches.began, *timed)), slots),  # type: ignore[arg-type]
-            *(keys[2], settings, scheduled_rate(settings, progress)),
-            keep=_with_statistics,
-        )
+    def improved(own: Learner, state: State, turns: Turns, weight: float, rate: Array) -> Learner:
+        def loss(agent: Agent, minibatch: tuple, key: Array) -> tuple[Array, list[BatchNorm]]:
+            state, turns, slots = minibatch
+            loss, norms = objective(settings, agent, state, turns, weight)
+            # The mean is over both agents' turns, so a sender that seldom speaks weighs little.
+            return loss * turns.experience.counted.sum() / slots.sum(), norms
 
+        by_game = state, trees.swapped(turns), steps.going.sum(0) + speech.spoken.sum(0)
+        return ppo.optimise(own, loss, by_game, keys[2], settings, rate, with_statistics)
+
+    began, rate = stretches.began, scheduled_rate(settings, progress)
     sender = improved(
-        *(agents.sender, 0, memory.sender, settings.sender_entropy_weight),
-        *(None, stretches.said_before, speech.view, speech.tokens, said),
+        Learner(agents.sender, learner.moments[0]),
+        memory.sender,
+        Turns(began, None, stretches.said_before, speech.view, speech.tokens, said),
+        settings.sender_entropy_weight,
+        rate * settings.sender_learning_rate / settings.learning_rate,
     )
-    heard = 0 * speech.tokens - 1 if settings.muted else speech.tokens
+    heard = as_heard(settings, speech.tokens)
     receiver = improved(
-        *(agents.receiver, 1, memory.receiver, settings.entropy_weight),
-        *(stretches.mission, heard, steps.view, steps.action, walked),
+        Learner(agents.receiver, learner.moments[1]),
+        memory.receiver,
+        Turns(began, stretches.mission, heard, steps.view, steps.action, walked),
+        settings.entropy_weight,
+        rate,
     )
     learner = Learner(Agents(sender.agents, receiver.agents), (sender.moments, receiver.moments))
     return learner, table, play.curves(steps)
 
 
-def _with_statistics(agent: Agent, norms: list[BatchNorm]) -> Agent:
+def with_statistics(agent: Agent, norms: list[BatchNorm]) -> Agent:
     updated = [own.with_statistics(new) for own, new in zip(agent.norms, norms, strict=True)]
     return eqx.tree_at(lambda agent: agent.norms, agent, updated)

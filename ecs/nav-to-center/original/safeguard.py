@@ -21,16 +21,19 @@ class Safeguard(NamedTuple):
     sound: Learner  # as the last sound window began
     has_sound: Array
     totals: Array  # of the present window: updates, games won, games ended
+    rollbacks: Array
 
     @staticmethod
     def of(learner: Learner) -> "Safeguard":
-        return Safeguard(learner, learner, jnp.array(False), jnp.zeros(3, int))
+        return Safeguard(learner, learner, jnp.array(False), jnp.zeros(3, int), jnp.array(0))
 
     def after(self, learner: Learner, won: Array, ended: Array) -> tuple[Learner, "Safeguard"]:
         """The learner to go on with, given the one that an update has just made."""
         totals = self.totals + jnp.array([1, won, ended])
         over, success = totals[0] == WINDOW, totals[1] / jnp.maximum(totals[2], 1)
         passed = over & (success >= SOUND)
-        learner = pick(over & self.has_sound & (success < COLLAPSED), self.sound, learner)
+        fell = over & self.has_sound & (success < COLLAPSED)
+        learner = pick(fell, self.sound, learner)
         opening, sound = pick(over, learner, self.opening), pick(passed, self.opening, self.sound)
-        return learner, Safeguard(opening, sound, self.has_sound | passed, totals * ~over)
+        has_sound, rollbacks = self.has_sound | passed, self.rollbacks + fell
+        return learner, Safeguard(opening, sound, has_sound, totals * ~over, rollbacks)

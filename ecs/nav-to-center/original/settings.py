@@ -7,3 +7,4 @@ class Settings(PPOSettings, frozen=True, kw_only=True):
     width: Count
     rollout_steps: Count  # of each environment, per update
     lines: Count
+    rollback: bool = True  # see safeguard.py; upstream has nothing like it

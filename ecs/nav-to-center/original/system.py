@@ -60,7 +60,7 @@ class Walkers(NamedTuple):
     steps: Array
 
 
-Carry = tuple[Walkers, Safeguard]
+Carry = tuple[Walkers, Safeguard | None]
 
 
 class Game(Navigation):
@@ -71,7 +71,7 @@ class Game(Navigation):
         count = self.settings.environments
         walkers = Walkers(plane.starts(start_key, count), jnp.zeros(count, int))
         learner = Learner.of(Agents(self.settings, agent_key), self.settings)
-        return learner, (walkers, Safeguard.of(learner))
+        return learner, (walkers, Safeguard.of(learner) if self.settings.rollback else None)
 
     def soft_action(self, agents: Agents, position: Array, key: Array) -> Array:
         symbols, _ = channels.gumbel_softmax(self.settings.temperature)(
@@ -120,8 +120,11 @@ class Game(Navigation):
         rate = scheduled_rate(settings, progress)
         learner = ppo.optimise(learner, objective, rollout, keys[2], settings, rate)
         success = arrived.sum() / jnp.maximum(ended.sum(), 1)
-        learner, safeguard = carry[1].after(learner, arrived.sum(), ended.sum())
-        return learner, (walkers, safeguard), {"success": success, "reward": reward.mean()}
+        curves, safeguard = {"success": success, "reward": reward.mean()}, carry[1]
+        if safeguard is not None:
+            learner, safeguard = safeguard.after(learner, arrived.sum(), ended.sum())
+            curves["rollbacks"] = safeguard.rollbacks
+        return learner, (walkers, safeguard), curves
 
     def logits(self, agents: Agents, position: Array) -> Array:
         return agents.logits(position)

@@ -63,7 +63,8 @@ class Game(Werewolf):
 
         seen = [villager.observe(trees.merged(turn.view)) for turn in turns]
         seen = jax.tree.map(lambda part: part.reshape(days, games, -1), seen)
-        choice = villager.choose(*jax.tree.map(by_moment, *seen), places % seats)
+        shared, suspicion = jax.tree.map(by_moment, *seen)
+        choice = villager.choose(shared, suspicion, places % seats)
         prey = rounds.night_talk.view.alive & ~village.wolf
         allowed = by_moment(prey, rounds.day_talk.view.alive, rounds.day_vote.view.alive)
         logits = jnp.where(allowed, choice.target_logits, channels.BARRED)

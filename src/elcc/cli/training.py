@@ -45,7 +45,7 @@ def _show(runs: list["Run"], folders: list[Path]) -> None:
     rows = [
         {"folder": os.path.relpath(folder), "lines": run.lines, "seconds": run.seconds}
         | {key: run.scores.get(key) for key in ("success", "success_scrambled", "chance")}
-        | {"recipe": run.recipe}
+        | {"recipe": run.recipe, "warning": run.warning}
         for run, folder in zip(runs, folders, strict=True)
     ]
     tables.show(rows)
@@ -67,7 +67,40 @@ def list_(
     if as_json:
         print(json.dumps(rows, indent=2))
     else:
-        tables.show(rows)
+        blank = {key for key in ("warning", "why") if not any(row[key] for row in rows)}
+        tables.show([{key: row[key] for key in row if key not in blank} for row in rows])
+
+
+@app.command()
+def fidelity(
+    patterns: Patterns = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Set each corpus beside its family in the ELCC paper, with a verdict."""
+    import json
+
+    from elcc.collection import fidelity, finding
+    from elcc.project.project import Project
+    from elcc.support import tables
+
+    project = Project()
+    entries = {entry.name: entry for entry in finding.of_project(project) if entry.run}
+    names = project.matching(patterns or [], dict.fromkeys([*project.variants, *entries]))
+    chosen = [entries[name] for name in names if name in entries]
+    rows = fidelity.rows(chosen)
+    if not rows:
+        raise ElccError("None of these is a built corpus that stands in for a published one.")
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    elif as_csv:
+        print(tables.as_csv(rows), end="")
+    else:
+        tables.show([fidelity.for_reading(row) for row in rows])
+    count = sum(row["verdict"] == fidelity.IN_RANGE for row in rows)
+    typer.echo(f"{count} of {len(rows)} are in range. {fidelity.RULE}", err=True)
+    if left_out := len(names) - len(rows):
+        typer.echo(f"{left_out} more are not built, or stand in for no published corpus.", err=True)
 
 
 @app.command()

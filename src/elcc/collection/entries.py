@@ -77,11 +77,6 @@ class Entry:
         return name if name in published_statistics() else None
 
     @property
-    def warning(self) -> str:
-        """What the run is flagged for, in a few words."""
-        return ", ".join(flag.replace("_", " ") for flag in (self.run.flags if self.run else ()))
-
-    @property
     def is_present(self) -> bool:
         return self.path.is_file() or (self.path / records.CORPUS).is_file()
 
@@ -121,7 +116,7 @@ class Entry:
             "system": self.system,
             "variant": self.variant,
             "origin": self.origin,
-            **({"recipe": self.run.recipe, "warning": self.warning} if self.run else {}),
+            **({"recipe": self.run.recipe, "warning": self.run.warning} if self.run else {}),
             **{
                 key: scores[key]
                 for key in ("success", "success_scrambled", "chance")

@@ -1,7 +1,6 @@
 """`elcc build`: plan, run, record."""
 
 import contextlib
-import functools
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -42,8 +41,10 @@ def build(
         problems = [f"{t.name} failed: {t.error}\n  Log: {t.log}" for t in tasks if t.error]
         # Read afresh: the settings or the code may have been edited during the build.
         project = Project(project.root)
-        in_dvc = [functools.partial(recording.record, names=names)] * project.uses_dvc
-        for step in (*in_dvc, *afterwards):
+        steps = list(afterwards)
+        if project.uses_dvc:
+            steps.insert(0, lambda project: recording.record(project, names))
+        for step in steps:
             try:
                 step(project)
             except ElccError as error:

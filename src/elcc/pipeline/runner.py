@@ -18,7 +18,7 @@ from elcc.pipeline import embedding
 from elcc.project.jobs import Job, digest
 from elcc.project.project import Project
 from elcc.records import documents, outputs, run, verdict
-from elcc.records.run import Drawn, Metrics, Run
+from elcc.records.run import Drawn, Metrics, Recipe, Run
 from elcc.support import device, hardware, progress, shapes
 from elcc.support.errors import ElccError
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def game_of(project: Project, system: str, recipe: str, params: dict[str, Any]) -> "System":
+def game_of(project: Project, system: str, recipe: Recipe, params: dict[str, Any]) -> "System":
     from elcc.engine import running
 
     settings = shapes.convert(params, project.settings_type(system, recipe), system)

@@ -151,7 +151,7 @@ def _listed(folder: Path) -> Iterator[Path]:
 
 def _file_names(strings: Iterable[str]) -> set[str]:
     """The parts of these that could be a file's or a folder's name, or a pattern for one."""
-    names = set()
+    names = set[str]()
     for string in strings:
         string = re.sub(r"\{\w*\}|%[sd]", "*", string) if "." in string else string
         names.update(re.split(r"[/\\]", string), re.findall(r"[\w*-]*\.\w+", string))

@@ -83,6 +83,10 @@ class Run(Struct, frozen=True, kw_only=True):
     def flags(self) -> list[str]:
         return [flag for flag in FLAGS if getattr(self, flag)]
 
+    @property
+    def warning(self) -> str:
+        return ", ".join(flag.replace("_", " ") for flag in self.flags)
+
 
 def read(folder: Path) -> Run | None:
     document = documents.read_record(folder, (records.RUN,))

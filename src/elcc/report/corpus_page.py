@@ -10,6 +10,7 @@ from elcc.collection.entries import Entry
 from elcc.corpus.corpus import Corpus
 from elcc.corpus.meaning_tables import ATTRIBUTE, VECTOR
 from elcc.records import documents
+from elcc.records.run import FLAGS
 from elcc.report.plots import Plot, plot, series
 from elcc.support import tables
 
@@ -24,6 +25,7 @@ def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
     spoken = corpus and corpus.by_utterance()
     return {
         "entry": entry,
+        "warnings": [FLAGS[flag] for flag in entry.run.flags] if entry.run else [],
         "missing": None if corpus else f"elcc build {entry.name}",
         "scores": [{"metric": key, "value": value} for key, value in entry.scores().items()],
         "settings": [

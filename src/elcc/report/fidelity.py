@@ -4,7 +4,7 @@ import collections
 import statistics
 from typing import Any
 
-from elcc.collection import paper
+from elcc.collection import fidelity, paper
 from elcc.collection.entries import Entry
 from elcc.records import documents
 from elcc.report.plots import Plot, plot, series
@@ -23,19 +23,21 @@ Pair = tuple[Entry, dict[str, Any], dict[str, Any]]  # a run, its statistics, an
 
 
 def by_system(entries: list[Entry]) -> dict[str, list[Pair]]:
-    """The runs that stand in for a published corpus; the first one of each variant."""
+    """The runs that stand in for a published corpus; the first of each variant, by system
+    and recipe."""
     published, systems = paper.published_statistics(), collections.defaultdict(dict)  # type: ignore[var-annotated]
     for entry in entries:
         ours = documents.statistics_in(entry.record)
-        if ours and entry.counterpart:
+        if ours and entry.run and entry.counterpart:
             pair = entry, ours, published[entry.counterpart]
-            systems[entry.system].setdefault(entry.variant, pair)
+            systems[f"{entry.system}, {entry.run.recipe} recipe"].setdefault(entry.variant, pair)
     return {system: list(pairs.values()) for system, pairs in systems.items()}
 
 
 def content(entries: list[Entry]) -> list[dict[str, Any]]:
     return [
         {"name": system, "rows": _rows(pairs), "plots": _trends(pairs)}
+        | {"verdicts": [*map(fidelity.for_reading, fidelity.rows([pair[0] for pair in pairs]))]}
         for system, pairs in by_system(entries).items()
     ]
 

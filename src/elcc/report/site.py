@@ -7,6 +7,7 @@ from pathlib import Path
 
 from elcc.collection import summary
 from elcc.collection.entries import Entry
+from elcc.collection.fidelity import RULE
 from elcc.project.jobs import digest
 from elcc.project.project import Project
 from elcc.records import outputs
@@ -51,7 +52,9 @@ def write(project: Project, entries: list[Entry], out: Path, eos: str | None = N
         )
         files.write(
             root / "fidelity.html",
-            render(__package__, "fidelity.html", root="", systems=fidelity.content(analysed)),
+            render(
+                __package__, "fidelity.html", root="", rule=RULE, systems=fidelity.content(analysed)
+            ),
         )
         tables.write(root / "corpora.csv", rows)
     return out / "index.html"

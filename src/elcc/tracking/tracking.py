@@ -43,8 +43,9 @@ def track(project: Project) -> Tracked:
     wanted: dict[str, Run] = {}
     for entry in (entry for entry in finding.of_project(project) if entry.record):
         key = f"{entry.system}/{entry.variant}@{entry.record.get('fingerprint', entry.origin)}"
-        params, tags = entry.record.get("params", {}), _tags(project, entry) | {KEY: key}
-        wanted.setdefault(key, Run(entry.name, params, _points(entry), tags))
+        params = {"recipe": entry.run.recipe, **entry.run.params} if entry.run else {}
+        tags = _tags(project, entry) | {KEY: key}
+        wanted.setdefault(key, Run(_name(entry), params, _points(entry), tags))
     store = local_store(project)
     receipt = store.with_suffix(".tracked")
 
@@ -135,6 +136,11 @@ def _sync(client: Any, experiment: str, wanted: Run, runs: list[Any]) -> bool:
     return changed
 
 
+def _name(entry: Entry) -> str:
+    """Tags are hidden in MLflow's table, so a warning stands in the name too."""
+    return f"{entry.name} ({entry.run.warning})" if entry.run and entry.run.flags else entry.name
+
+
 def _run_tags(tags: dict[str, str]) -> list[Any]:
     from mlflow.entities import RunTag
 
@@ -164,7 +170,7 @@ def _points(entry: Entry) -> list[tuple[str, float, int]]:
 def _tags(project: Project, entry: Entry) -> dict[str, str]:
     shown = "recipe", "scale", "device", "processor", "decoding", "corresponds_to", "code"
     tags = {name: getattr(entry.run, name, None) for name in (*shown, "corpus_sha256", *FLAGS)}
-    tags["warning"] = entry.warning or None
+    tags["warning"] = (entry.run and entry.run.warning) or None
     tags |= {"system": entry.system, "variant": entry.variant, "origin": entry.origin}
     tags["folder"] = entry.path.relative_to(project.root).as_posix()
     if entry.system in project.systems:
