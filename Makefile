@@ -17,7 +17,7 @@ FIRST := \
 	ec-at-scale/photos-1x1 \
 	corpus-transfer-yao-et-al/photos
 
-.PHONY: setup run test lint constraints
+.PHONY: setup run test test-long lint constraints
 
 setup: .venv/installed
 
@@ -35,8 +35,13 @@ run: setup
 	@echo '  elcc report   write pages with the messages and their meanings'
 	@echo '  dvc repro     build the rest of the collection (`elcc build` uses every core)'
 
+PYTEST := "$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
 test: setup
-	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST) -m "not long"
+
+test-long: setup
+	$(PYTEST) -m long
 
 lint: setup
 	"$(BIN)/ruff" check .

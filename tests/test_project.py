@@ -26,6 +26,15 @@ def test_the_package_names_no_system():
         assert not [name for name in Project(ROOT).systems if name in path.read_text()], path
 
 
+def test_no_system_imports_another():
+    project = Project(ROOT)
+    for name, recipe in ((n, r) for n in project.variants for r in ("original", "tuned")):
+        job = project.job(name, {"recipe": recipe})
+        assert {path.split("/")[1] for path in job.sources if path.startswith("ecs/")} == {
+            job.system
+        }
+
+
 @pytest.mark.parametrize(
     ("name", "overrides", "suggestion"),
     [

@@ -3,13 +3,16 @@ import json
 import sys
 from urllib.parse import unquote, urlparse
 
+import msgspec
 import pytest
 import servers
 import yaml
+from conftest import ROOT
 
 import elcc
 from elcc.collection import paper
 from elcc.collection.entries import Entry
+from elcc.project.project import Project
 from elcc.report import fidelity
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -146,16 +149,39 @@ def test_the_report_in_a_browser(urns):
         assert trouble == []
 
 
+def record_of(job, statistics):
+    outcome = {"channel": {}, "lines": 1, "device": "cpu", "versions": {}, "seconds": 1}
+    metrics = {"system": {"success": 1}, "analysis": statistics}
+    return msgspec.to_builtins(job.record(**outcome, metrics=metrics))
+
+
+def test_fidelity_judges_a_corpus_by_its_family(sandbox):
+    name, project = "rlupus/9-player.run-0", Project(sandbox.root)
+    theirs = paper.published_statistics()
+    changes = {
+        "near": {"1-gram Entropy": 2.93, "2-gram Conditional Entropy": 3.03},
+        "high": {"2-gram Conditional Entropy": 3.04},
+        "larger-game": theirs["rlupus/21-player.run-0"] | {"EoS Padding": True},
+    }
+    for folder, change in changes.items():
+        record = record_of(project.job(name), theirs[name] | change)
+        sandbox.write(f"data/runs/rlupus/{folder}/metadata.json", json.dumps(record))
+    rows = {
+        row["corpus"][7:]: row for row in json.loads(sandbox.elcc("fidelity", "rlupus", "--json"))
+    }
+    assert "1 of 3 are in range" in sandbox.stderr
+    assert rows["near"]["verdict"] == "in range"
+    assert rows["high"]["verdict"] == "out of range: 2-gram Conditional Entropy is high"
+    assert rows["larger-game"]["verdict"] == "out of range: 1-gram Entropy is high"
+    assert [row["EoS flags as published"] for row in rows.values()] == [True, False, True]
+    assert "2.75 to 2.89" in sandbox.elcc("fidelity", "near")
+    assert "None of these" in sandbox.elcc("fidelity", "nav-to-center", fails=True)
+
+
 def test_the_fidelity_page_finds_the_papers_trends(tmp_path):
-    from conftest import ROOT
-
-    from elcc.project.project import Project
-
     project, published = Project(ROOT), paper.published_statistics()
     entries = [
-        Entry(tmp_path, name).with_record(
-            vars(project.job(name)) | {"fingerprint": "", "metrics": {"analysis": published[name]}}
-        )
+        Entry(tmp_path, name).with_record(record_of(project.job(name), published[name]))
         for name in project.matching(["nav-to-center"])
     ]
     plots = {plot["title"]: plot for plot in fidelity.content(entries)[0]["plots"]}

@@ -5,38 +5,51 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import ROOT, Sandbox
+from conftest import ROOT, Sandbox, game_of
 
 import elcc
 from elcc.collection import validation
 from elcc.pipeline import runner
 from elcc.project.project import Project
+from elcc.records import documents, verdict
 
+# For each recipe: a variant, and settings with which it learns soon.
 SHORT = {
-    "babyai-sr": ("GoToObj", {"updates": 400}),
-    "corpus-transfer-yao-et-al": ("blobs", {"updates": 150, "vocabulary": 200}),
-    "ec-at-scale": (
+    ("babyai-sr", "original"): ("GoToObj", {"updates": 400, "interval": 2}),
+    ("babyai-sr", "tuned"): ("GoToObj", {"updates": 400}),
+    ("corpus-transfer-yao-et-al", "tuned"): ("blobs", {"updates": 150, "vocabulary": 200}),
+    ("ec-at-scale", "tuned"): (
         "blobs-2x3",
         {"updates": 400, "senders": 2, "receivers": 3, "test_candidates": 128},
     ),
-    "egg-discrimination": ("4-attr_4-val_3-dist_0-seed", {"updates": 200}),
-    "egg-reconstruction": ("4-attr_4-val_10-vocab_10-len", {"updates": 300}),
-    "generalizations-mu-goodman": ("shapeworld-concept", {"updates": 400}),
-    "nav-to-center": ("temperature_1.29", {"updates": 60}),
-    "rlupus": ("9-player.run-0", {"updates": 150}),
+    ("egg-discrimination", "original"): ("4-attr_4-val_3-dist_0-seed", {"batch": 128}),
+    ("egg-discrimination", "tuned"): ("4-attr_4-val_3-dist_0-seed", {"updates": 200}),
+    ("egg-reconstruction", "original"): (
+        "4-attr_4-val_10-vocab_10-len",
+        {"batch": 128, "training_games": 8192, "updates": 600},
+    ),
+    ("egg-reconstruction", "tuned"): ("4-attr_4-val_10-vocab_10-len", {"updates": 300}),
+    ("generalizations-mu-goodman", "tuned"): ("shapeworld-concept", {"updates": 400}),
+    ("nav-to-center", "original"): ("temperature_1.29", {"updates": 60, "rollback": True}),
+    ("rlupus", "original"): ("9-player.run-0", {"updates": 3000, "seat_width": 8}),
+    ("rlupus", "tuned"): ("9-player.run-0", {"updates": 150}),
 }
-CASES = [(system, *short) for system, short in SHORT.items()]
-CASES.append(("generalizations-mu-goodman", "blobs", {"updates": 150, "game": "reference"}))
-
-
-def test_every_system_is_covered():
-    assert SHORT.keys() == Project(ROOT).systems.keys()
-
-
-@pytest.mark.parametrize(
-    ("system", "variant", "settings"), CASES, ids=[f"{s}/{v}" for s, v, _ in CASES]
+CASES = [(*recipe, *short) for recipe, short in SHORT.items()]
+CASES.append(
+    ("generalizations-mu-goodman", "tuned", "blobs", {"updates": 150, "game": "reference"})
 )
-def test_a_system_learns_and_repeats_itself(tmp_path, system, variant, settings):
+
+
+def test_every_recipe_is_covered():
+    project = Project(ROOT)
+    assert SHORT.keys() == {(s, recipe) for s in project.systems for recipe in project.recipes(s)}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("system", "recipe", "variant", "settings"), CASES, ids=["/".join(case[:3]) for case in CASES]
+)
+def test_a_system_learns_and_repeats_itself(tmp_path, system, recipe, variant, settings):
     box = Sandbox(tmp_path)
     shutil.copytree(ROOT / "ecs", box / "ecs")
     shutil.copy(ROOT / "params.yaml", tmp_path)
@@ -52,25 +65,24 @@ def test_a_system_learns_and_repeats_itself(tmp_path, system, variant, settings)
         box.add_params({"images": source, "image_variants": {f"{system}/{variant}": own}})
     project, name = Project(tmp_path), f"{system}/{variant}"
     lines = {"lines": 1100} if "lines" in project.job(name).params else {}
-    job = project.job(name, settings | lines | {"seed": 7})
+    job = project.job(name, settings | lines | {"seed": 7, "recipe": recipe})
     [run] = runner.train(project, [(job, box / "first")])
     from elcc.engine import loop
 
     programs = loop._advance._cache_size()
-    runner.train(project, [(job, box / "again")])
-    runner.train(
-        project, [(project.job(name, job.params | {"seed": 8, "updates": 3}), box / "other")]
-    )
+    for folder, seed in (("once", 8), ("again", 8), ("other", 9)):
+        brief = project.job(name, job.params | {"recipe": recipe, "seed": seed, "updates": 20})
+        runner.train(project, [(brief, box / folder)])
     assert loop._advance._cache_size() == programs
     first, again, other = (
-        (box / f"{n}/corpus.jsonl").read_bytes() for n in ("first", "again", "other")
+        (box / f"{n}/corpus.jsonl").read_bytes() for n in ("once", "again", "other")
     )
     assert first == again != other
 
-    scores = run["metrics"]["system"]
-    assert not run["near_chance"]
+    scores = run.scores
+    assert (run.recipe, run.near_chance, run.dead_channel) == (recipe, False, False)
     assert scores["success"] > scores["success_scrambled"] + 0.1
-    assert run["lines"] == (1100 if lines else 2000)
+    assert run.lines == (1100 if lines else 2000)
     validation.check_run(box / "first")
     corpus = elcc.read(box / "first")
     assert (corpus.utterances is not None) == project.systems[system].system.multi_step
@@ -82,20 +94,20 @@ def test_a_system_learns_and_repeats_itself(tmp_path, system, variant, settings)
     topsim = elcc.analyze(corpus, "topsim", max_records=1000)["metrics"]["extended"]["topsim"]
     assert topsim["value"] > topsim["baseline"]
 
-    greedy = run["decoding"] == "greedy"
+    greedy = run.decoding == "greedy"
     drawn = runner.sample(project, box / "first", box / "drawn", lines=30, greedy=greedy)
     assert len(elcc.read(box / "drawn")) == 30
-    assert drawn["metrics"]["system"]["success"] == pytest.approx(scores["success"], abs=0.05)
+    assert drawn.scores["success"] == pytest.approx(scores["success"], abs=0.05)
     assert json.loads((box / "drawn/run.json").read_text())["sample"]["from"] == job.fingerprint
 
 
-@pytest.mark.parametrize(("system", "variant"), [(s, v) for s, (v, _) in SHORT.items()])
-def test_the_papers_scale_traces(system, variant):
+@pytest.mark.parametrize(("system", "recipe", "variant"), [case[:3] for case in CASES[:-1]])
+def test_the_papers_scale_traces(system, recipe, variant):
     import jax
 
     project = Project(ROOT)
     name = f"{system}/{variant}" if "blobs" not in variant else project.matching([system])[-1]
-    game = runner.game_of(project, system, project.job(name, {"scale": "paper"}).params)
+    game = game_of(name, project, recipe=recipe, scale="paper")
     key, data = jax.random.key(0), None
     if game.settings.__struct_fields__.count("candidates"):
         data = np.zeros((2000, game.settings.components), np.float32)
@@ -106,3 +118,35 @@ def test_the_papers_scale_traces(system, variant):
     *updated, curves = jax.eval_shape(game.update, *begun, key, 0.5, data)
     assert jax.tree.map(np.shape, tuple(updated)) == jax.tree.map(np.shape, begun)
     assert "success" in curves
+
+
+def test_a_stop_rule_ends_each_seed_by_itself(lewis):
+    lewis.replace("ecs/lewis/system.py", "self.settings), None", "self.settings), 0")
+    lewis.replace("ecs/lewis/system.py", "rate), carry, curves", "rate), carry + 1, curves")
+    rule = "\n    def has_finished(self, n):\n        return n == 20 + 100 * self.settings.seed\n"
+    lewis.append("ecs/lewis/system.py", rule)
+    lewis.elcc("train", "lewis", "4-states", "--seeds", "4", "--out", "runs")
+    updates = [documents.read_curves(lewis / f"runs/seed-{n}")["update"] for n in range(4)]
+    assert updates[0] == [6, 12, 18, 20]
+    assert [points[-1] for points in updates] == [20, 120, 220, 300]
+
+
+@pytest.mark.parametrize(
+    ("variant", "scores", "expected"),
+    [
+        ("rlupus/9-player.run-0", (0.43, 0.03, 0.03), ["unsolved"]),
+        ("rlupus/9-player.run-0", (0.86, 0.03, 0.03), []),
+        ("babyai-sr/GoToObj", (1, 1, 0.2, {"steps": 22, "steps_scrambled": 23}), ["dead_channel"]),
+        ("babyai-sr/GoToObj", (1, 1, 0.2, {"steps": 12, "steps_scrambled": 23}), []),
+        (
+            "egg-reconstruction/8-attr_8-val_10-vocab_10-len",
+            (0, 0, 0, {"attribute_acc": 0.4, "attribute_acc_scrambled": 0.125}),
+            ["unsolved"],
+        ),
+    ],
+)
+def test_each_game_is_judged_by_the_score_that_shows_its_learning(variant, scores, expected):
+    game, names = game_of(variant), ("success", "success_scrambled", "chance")
+    scores = dict(zip(names, scores, strict=False)) | dict(*scores[3:], steps_chance=57)
+    flags = verdict.flags(scores, game.progress(scores), game.solved_at)
+    assert [flag for flag in flags if flags[flag]] == expected
