@@ -41,7 +41,8 @@ def near(value):
         ("topsim", RAGGED, {"message_distance": "raw"}, 0.670820),
         ("topsim", RAGGED, {"message_distance": "longer-length"}, 0.866025),
         ("topsim", RAGGED, {"message_distance": "raw", "correlation": "pearson"}, 0.685994),
-        ("topsim", P, {"meaning_distance": "cosine"}, 1),
+        ("topsim", P, {"meaning_distance": "cosine"}, 0.5),
+        ("topsim", P, {"meaning_distance": "euclidean"}, 1),
         ("topsim", P, {"meaning_distance": "jaccard"}, 1),
         ("posdis", P, {}, 1),
         ("posdis", Q, {}, 0.5),
@@ -126,7 +127,8 @@ def test_disentanglement_agrees_with_a_plain_version(records):
 
 @given(records)
 def test_every_analysis_gives_a_number_or_a_reason(records):
-    result = elcc.analyze(elcc.Corpus.from_lines(*records, eos=0), "all", shuffles=1, max_records=9)
+    corpus = elcc.Corpus.from_lines(*records).replace(eos=0)
+    result = elcc.analyze(corpus, "all", shuffles=1, permutations=9, max_records=9)
     json.dumps(result, allow_nan=False)
     for name, found in result["metrics"]["extended"].items():
         assert (found["value"] is None) == ("reason" in found), name
@@ -226,12 +228,118 @@ def test_a_sampled_score_is_seeded_and_its_interval_holds_the_exact_one():
     lines = np.where(rng.random(meanings.shape) < 0.3, 9, meanings)
     exact, sampled = (score("topsim", lines, meanings, max_records=n) for n in (2000, 400))
     assert "interval" not in exact
-    assert exact["p"] == 0.01
+    assert exact["p"] == 0.001
     assert (sampled["records"], sampled["sampled_from"], sampled["seed"]) == (400, 2000, 0)
     options = {"max_records": 400, "shuffles": 0}
     intervals = [score("topsim", lines, meanings, seed=n, **options)["interval"] for n in range(60)]
     assert np.mean([low < exact["value"] < high for low, high in intervals]) >= 0.9
     assert sampled == score("topsim", lines, meanings, max_records=400)
+
+
+def test_significance_does_not_depend_on_the_order_of_rows():
+    meanings = np.array(list(itertools.product(range(15), range(10), range(2))))
+    lines = np.column_stack([meanings[:, 2], 2 + meanings[:, :2].sum(1) % 3])
+    for order in (np.arange(300), np.random.default_rng(0).permutation(300)):
+        result = score("topsim", lines[order], meanings[order])
+        assert (result["value"], result["p"], result["permutations"]) == near(
+            (0.604781, 0.001, 999)
+        )
+        assert result["z"] == pytest.approx(127, rel=0.15)
+        few = score("topsim", lines[order], meanings[order], permutation_records=150)
+        assert (few["p"], few["p_records"]) == (0.001, 150)
+
+
+@pytest.mark.parametrize("option", ["shuffles", "permutations"])
+def test_the_number_of_permutations_is_set_and_reported(option):
+    meanings = np.array(list(itertools.product(range(3), repeat=3)))
+    result = score("topsim", meanings + np.array([0, 3, 6]), meanings, **{option: 9999})
+    assert (result["p"], result["permutations"]) == (0.0001, 9999)
+    assert result["z"] == pytest.approx(18, rel=0.1)
+
+
+def test_p_values_are_even_where_there_is_no_structure():
+    rng = np.random.default_rng(0)
+    drawn = [rng.integers(4, size=(2, 20, 3)) for _ in range(100)]
+    values = [score("topsim", *pair, permutations=49)["p"] for pair in drawn]
+    assert np.mean(values) == pytest.approx(0.5, abs=0.1)
+
+
+@given(records, st.sampled_from(["cosine", "euclidean", "manhattan"]), st.sampled_from([1, 0.1]))
+@pytest.mark.filterwarnings("ignore::scipy.stats.ConstantInputWarning")
+def test_distances_between_numbers_agree_with_scipy(records, name, scale):
+    lines, meanings = records
+    edits = [Levenshtein.distance(a, b) for a, b in itertools.combinations(lines, 2)]
+    apart = pdist(meanings, name.replace("manhattan", "cityblock")).round(12)
+    expected = stats.spearmanr(apart, edits)[0] if len(lines) > 2 else math.nan
+    options = {"meaning_distance": name, "message_distance": "raw", "shuffles": 0}
+    value = score("topsim", lines, meanings * scale, **options)["value"]
+    assert value == (None if math.isnan(expected) else near(expected))
+
+
+def test_any_function_serves_as_a_distance():
+    def unshared(one, other):
+        return len(set(one) ^ set(other))
+
+    words = [("red", "box"), ("red", "ball"), ("blue", "box"), ("blue", "ball")]
+    for meanings in (words, [*map(set, words)], np.array(P)):
+        result = score("topsim", P, meanings, meaning_distance=unshared, message_distance=unshared)
+        assert (result["value"], result["meaning_distance"]) == (near(1), "unshared")
+    assert "NaN" in score("topsim", P, M, meaning_distance=lambda *_: math.nan)["reason"]
+
+
+def test_labels_and_one_hot_blocks_are_not_taken_for_quantities():
+    for meanings in (np.eye(2)[M], np.array([["a", "b"], ["c", "d"]])[[0, 1], M]):
+        result = score("topsim", P, meanings, meaning_distance="cosine")
+        assert result["value"] == near(1)
+        assert "one-hot" in result["warning"]
+
+
+def test_zero_vectors_are_alike():
+    result = score("topsim", [[1], [2], [3]] * 2, [[0, 0], [0.5, 0], [0, 0.5]] * 2)
+    assert result["value"] == near(1)
+    assert "2 meanings are zero vectors" in result["warning"]
+
+
+def test_words_can_be_compared_by_character():
+    words = [["tu\u0303\u0300", "po"], ["tu\u0303\u0300", "pak"], ["wi", "po"], ["wi", "kale"]]
+    plain = [" ".join(line).replace("u\u0303\u0300", "U") for line in words]
+    edits = [Levenshtein.distance(a, b) for a, b in itertools.combinations(plain, 2)]
+    result = score("topsim", words, M, message_unit="character", message_distance="raw")
+    assert result["value"] == near(stats.spearmanr(pdist(M, "hamming"), edits)[0])
+    assert "numbers" in score("topsim", P, M, message_unit="character")["reason"]
+
+
+def morphemes(lines, meanings):
+    found = score("csar", lines, [*map(set, meanings)])
+    return {(entry["form"], entry["meaning"]) for entry in found.get("lexicon", ())}
+
+
+def test_csar_stops_when_no_pair_tells_anything():
+    assert morphemes([[1, 9], [2, 9]], ["ax", "bx"]) == {("1 9", "a"), ("2 9", "b")}
+    assert morphemes([[9], [9]], ["x", "x"]) == set()
+
+
+def test_csar_erases_the_occurrence_that_no_other_pair_needs():
+    lines = [[1]] * 6 + [[1, 2]] * 2 + [[2]] * 3 + [[3]] * 9
+    meanings = ["a"] * 6 + ["b"] * 2 + ["c"] * 3 + ["d"] * 9
+    corpus = elcc.Corpus.from_lines([*lines, [1, 2, 1]], [*map(set, [*meanings, "ab"])])
+    lexicon = elcc.analyze(corpus, "csar")["metrics"]["extended"]["csar"]["lexicon"]
+    assert {e["form"]: e["prevalence"] for e in lexicon if e["meaning"] == "b"} == {"1 2": 3 / 21}
+
+
+@given(records, st.randoms(use_true_random=False))
+def test_no_score_depends_on_the_order_of_rows(records, rng):
+    lines, meanings = records
+    order = rng.sample(range(len(lines)), len(lines))
+    corpora = [records, ([lines[n] for n in order], meanings[order])]
+    found = [elcc.analyze(elcc.Corpus.from_lines(*c), "all", shuffles=0) for c in corpora]
+    first, second = ({n: s["value"] for n, s in f["metrics"]["extended"].items()} for f in found)
+    assert first == near(second)
+
+
+def test_a_convention_that_no_metric_uses_is_an_error():
+    with pytest.raises(elcc.ElccError, match="csar_form has no effect without --metrics csar"):
+        score("topsim", P, M, csar_form=2)
 
 
 def test_a_misspelt_name_is_met_with_the_right_one():

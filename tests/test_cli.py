@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
+from conftest import ROOT
 
 import elcc
 
@@ -55,7 +56,7 @@ def test_the_table_never_replaces_an_input(study):
 
 def test_analysing_imports_no_heavy_library(study):
     script = (
-        "import sys, elcc, elcc.cli; elcc.analyze(elcc.read('mine/one.jsonl'));"
+        "import sys, elcc, elcc.cli; elcc.analyze('mine/one.jsonl', 'topsim');"
         "print({'jax', 'mlflow', 'dvc', 'pandas', 'scipy'} & set(sys.modules))"
     )
     assert study.run(sys.executable, "-c", script) == "set()\n"
@@ -68,3 +69,41 @@ def test_a_file_named_like_a_runs_is_analysed_alone(study):
     result = json.loads(study.elcc("analyze", "corpus.jsonl", "--json"))
     assert result["metrics"]["analysis"]["Line Count"] == 2
     assert "does not exist" in study.elcc("analyze", "nowhere/one.jsonl", fails=True)
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_every_result_says_how_the_file_was_read(sandbox):
+    arguments = "analyze", ROOT / "tests/inputs/d-bookkeeping.csv", "--eos", "9"
+    said = "Messages: the column message. Tokens: split at spaces. EoS: 9."
+    meant = "Meanings: 2 attributes named hue, shape. Left out: the columns idx, epoch, seed, "
+    assert f"{said}\n{meant}" in sandbox.elcc(*arguments)
+    assert "'seed' are pooled" in sandbox.stderr
+    assert rows_of(sandbox.elcc(*arguments, "--csv"))[0]["reading"].startswith(f"{said} {meant}")
+    assert json.loads(sandbox.elcc(*arguments, "--json"))["reading"]["eos"] == 9
+
+
+def test_a_row_for_each_group(sandbox):
+    arguments = "analyze", ROOT / "tests/inputs/o-epochs.csv", "--metrics", "topsim"
+    rows = rows_of(sandbox.elcc(*arguments, "--group-by", "epoch", "--csv"))
+    assert [float(row["topsim"]) for row in rows] == pytest.approx([0.108705, 0.668653], abs=1e-6)
+    assert rows[0]["epoch"] == "1"
+    assert "0.669" in sandbox.elcc(*arguments, "--group-by", "epoch")
+    one = json.loads(sandbox.elcc(*arguments, "--where", "Epoch=1.0", "--json"))
+    assert one["metrics"]["extended"]["topsim"]["value"] == float(rows[0]["topsim"])
+    assert "Its values are: 1, " in sandbox.elcc(*arguments, "--where", "epoch=7", fails=True)
+
+
+def test_an_option_must_have_an_effect_on_one_file_at_least(study):
+    assert "99 never occurs" in study.elcc("analyze", "mine", "--eos", "99", fails=True)
+    assert len(rows_of(study.elcc("analyze", "mine", "--eos", "0", "--csv"))) == 2
+    assert "=two.txt: --eos has no effect" in study.stderr
+
+
+def test_letters_that_the_terminal_lacks(sandbox):
+    sandbox.write("ŋ.csv", "message,colour\nŋɔ a,red\nʃ a,blue\n")
+    sandbox.env["PYTHONIOENCODING"] = "cp1252"
+    assert "\\u014b\\u0254" in sandbox.elcc("analyze", "ŋ.csv", "--metrics", "cbm")
+    assert "ŋ.csv" in sandbox.elcc("analyze", "ŋ.csv", "--csv", encoding="utf-8")

@@ -10,11 +10,13 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+import regex
 from conftest import need
 from hypothesis import given
 from hypothesis import strategies as st
 
 import elcc
+from elcc.analysis import batch
 from elcc.reading import scanning
 
 P = [[1, 3], [1, 4], [2, 3], [2, 4]]
@@ -25,6 +27,11 @@ ROWS = [
     ("2 3", "blue", "box"),
     ("2 4", "blue", "ball"),
 ]
+
+
+def gzipped(content):
+    """With no timestamp, which would differ among the workers that collect the tests."""
+    return gzip.compress(content, mtime=0)
 
 
 def table(delimiter, header=("message", "colour", "shape"), ending="\n"):
@@ -41,8 +48,8 @@ def scores(corpus):
     [
         ("a.txt", "1 3\n1  4\r\n\n2\t3\n 2 4"),
         ("a.jsonl", "[1, 3]\r[1,4]\r[2,3]\r[2,4]\r"),
-        ("A.TXT.GZ", gzip.compress(b"1 3\n1 4\n2 3\n2 4\n")),
-        ("a.json.gz", gzip.compress(json.dumps(P).encode())),
+        ("A.TXT.GZ", gzipped(b"1 3\n1 4\n2 3\n2 4\n")),
+        ("a.json.gz", gzipped(json.dumps(P).encode())),
         ("a.csv", 'message\n"1,3"\n"1,4"\n"2,3"\n"2,4"\n'),
         ("a.csv", 'id,Message\n0,"[1, 3]"\n1,"[1, 4]"\n2,[2 3]\n3,"[2,4]"\n'),
     ],
@@ -102,6 +109,42 @@ def test_arrays_of_ids_one_hot_and_soft(sandbox):
         elcc.read(sandbox / "a.npy")
 
 
+def save_interaction(monkeypatch, path, messages):
+    import torch
+
+    egg = types.ModuleType("egg.core.interaction")
+    egg.Interaction = type("Interaction", (), {"__module__": egg.__name__})
+    saved = egg.Interaction()
+    saved.message, saved.sender_input = (
+        torch.eye(5)[torch.tensor(messages)],
+        torch.eye(2)[torch.tensor(M)],
+    )
+    saved.labels, saved.aux_input, saved.aux = torch.arange(4), None, {"acc": torch.ones(4)}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with monkeypatch.context() as patch:
+        for name in ("egg", "egg.core", egg.__name__):
+            patch.setitem(sys.modules, name, egg)
+        torch.save(saved, path)
+
+
+def test_the_folder_that_egg_writes(sandbox, monkeypatch):
+    need(importlib.util.find_spec("torch"), "torch")
+    folder = sandbox / "interactions"
+    for epoch, messages in ((2, [P[0], P[3], P[1], P[2]]), (10, P)):
+        save_interaction(monkeypatch, folder / f"train/epoch_{epoch}/interaction_gpu0", messages)
+    assert elcc.table(folder)["topsim"].tolist() == pytest.approx([-0.5, 1])
+    groups = elcc.read_groups(folder, ["split", "epoch"])
+    assert list(groups) == [("train", 2), ("train", 10)]
+    assert list(groups["train", 10]) == P
+    results, problems = batch.analysed(
+        sorted(folder.glob("*/*/*")), {"where": {"epoch": "10"}}, "topsim", elcc.Options()
+    )
+    assert [r.record["metrics"]["extended"]["topsim"]["value"] for r in results] == pytest.approx(
+        [1]
+    )
+    assert not problems
+
+
 def test_torch_files_are_read_but_never_unpickled_freely(sandbox, monkeypatch):
     need(importlib.util.find_spec("torch"), "torch")
     import torch
@@ -109,14 +152,7 @@ def test_torch_files_are_read_but_never_unpickled_freely(sandbox, monkeypatch):
     torch.save(torch.tensor(P), sandbox / "a.pt")
     assert list(elcc.read(sandbox / "a.pt")) == P
 
-    egg = types.ModuleType("egg.core.interaction")
-    egg.Interaction = type("Interaction", (), {"__module__": egg.__name__})
-    saved = egg.Interaction()
-    saved.message, saved.sender_input = torch.eye(5)[torch.tensor(P)], torch.eye(2)[torch.tensor(M)]
-    with monkeypatch.context() as patch:
-        for name in ("egg", "egg.core", egg.__name__):
-            patch.setitem(sys.modules, name, egg)
-        torch.save(saved, sandbox / "interaction_gpu0")
+    save_interaction(monkeypatch, sandbox / "interaction_gpu0", P)
     assert scores(elcc.read(sandbox / "interaction_gpu0")) == pytest.approx([1, 1])
 
     class Trap:
@@ -142,25 +178,25 @@ def test_string_tokens_keep_their_spelling(sandbox):
     ("name", "content", "message"),
     [
         ("a.jsonl", "[1,2]\n\n[1,2", "line 3: it is cut off"),
-        ("a.jsonl", "[1]\n[1,2.0]", r"line 2: token 2 is a float \(2.0\)"),
+        ("a.jsonl", "[1]\n[1,2.5]", r"line 2: token 2 is a float \(2.5\)"),
         ("a.jsonl", "[1]\n[null]", "line 2: token 1 is null"),
         ("a.jsonl", "[1]\n[1,true]", "line 2: token 2 is a boolean"),
         ("a.jsonl", "[[1],2]\n[1]", "line 1: token 1 is a nested array"),
         ("a.jsonl", "[1]\n[1 2]", "line 2: it is not JSON"),
         ("a.jsonl", "[1]\n7", "line 2: it is a single value"),
-        ("a.jsonl", '[1]\n["1"]', "mix integers with strings"),
+        ("a.jsonl", '[1]\n["1"]', "line 2: token 1 .* all integers or all strings"),
         ("a.jsonl", "[[1],[2]]\n[[1],[3]]", "--format pairs"),
         ("a.jsonl", "\n\n", "no lines"),
         ("a.json", "[]", "no lines"),
         ("a.json", "[[1,2],[3]", "cut off"),
-        ("a.json", "[[1,2],\n[3,4.5]]", "line 2 of the corpus: token 2 is a float"),
+        ("a.json", "[[1,2],\n[3,4.5]]", "record 2: token 2 is a float"),
         ("a.jsonl", "version https://git-lfs.github.com/spec/v1\n", "LFS pointer.*git lfs pull"),
-        ("a.txt", "1,2,3\n4,5,6", "--separator"),
+        ("a.txt", "123\n456", "--separator"),
         ("a.txt", b"1 2\n3 \xff\n", "line 2: it is not UTF-8"),
         ("a.csv", "said,seen\n1 2,red", "--column"),
         ("a.csv", "message,colour\n1 2,red\n1 2", "line 3: it has 1 cells"),
         ("a.csv", "message,colour,score\n1 2,red,0.5", "--attributes"),
-        ("a.jsonl.gz", gzip.compress(b"[1]\n" * 99)[:-9], "not a whole gzip"),
+        ("a.jsonl.gz", gzipped(b"[1]\n" * 99)[:-9], "not a whole gzip"),
     ],
 )
 def test_bad_input_is_named(sandbox, name, content, message):
@@ -193,16 +229,18 @@ def test_input_past_the_limits_is_refused_in_little_memory(sandbox):
 def test_words_agree_with_a_plain_version(tmp_path_factory, texts, separator):
     def plain(text):
         text = unicodedata.normalize("NFC", text)
-        pieces = text if separator == "none" else text.split(separator)
+        pieces = text.split("|" if separator == "|" else None)
+        if separator == "none":
+            pieces = [letter for word in pieces for letter in regex.findall(r"\X", word)]
         return [piece.strip() for piece in pieces if piece.strip()]
 
-    texts = ["7 7", "a a", *texts]  # a block of integers, and then words
+    texts = ["7 7", *["a a|a"] * 50, *texts]  # a block of integers, and then words
     path = tmp_path_factory.mktemp("words") / "a.txt"
     path.write_text("\n".join(texts), encoding="utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanning, "BLOCK_BYTES", 4)
         found = list(elcc.read(path, format="text", separator=separator))
-    assert found == [plain(text) for text in texts if text.strip(" \t")]
+    assert found == [plain(text) for text in texts if text.strip()]
 
 
 def test_a_long_table_names_the_line_at_fault(sandbox):

@@ -4,13 +4,13 @@ import math
 import statistics
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import elcc
 from elcc.corpus import ragged
-from elcc.corpus.blocks import Block
 from elcc.corpus.ragged import Ragged
 from elcc.reading import scanning
 
@@ -41,6 +41,10 @@ def plain(lines):
         "EoS Token Present": eos,
         "EoS Padding": eos and even and any(line.count(line[-1]) > 1 for line in lines),
     }
+
+
+def rows_of(lines):
+    return Ragged.of(np.array([*itertools.chain(*lines)], int), np.array([*map(len, lines)]))
 
 
 def computed(corpus):
@@ -112,7 +116,7 @@ def test_rows_searched_in_groups_keep_their_order_of_first_use(parts, group_rows
     rows = [tuple(row) for part in parts for row in part]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ragged, "GROUP_ROWS", group_rows)
-        types, places = ragged.distinct([Block.of(part).rows for part in parts])
+        types, places = ragged.distinct([rows_of(part) for part in parts])
     found = [tuple(types[n].tolist()) for n in range(len(types))]
     assert found == list(dict.fromkeys(rows))
     assert [found[place] for place in places] == rows

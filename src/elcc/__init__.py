@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from elcc.analysis.suite import analyze
     from elcc.collection.finding import load, table
     from elcc.corpus.corpus import Corpus
-    from elcc.reading.reading import read
+    from elcc.reading.reading import read, read_groups
     from elcc.support.errors import ElccError
 
-__all__ = ["Corpus", "ElccError", "Options", "analyze", "load", "read", "table"]
+__all__ = ["Corpus", "ElccError", "Options", "analyze", "load", "read", "read_groups", "table"]
 
 # Imported on first use, so that each command starts with only what it needs.
 _HOMES = {
@@ -21,6 +21,7 @@ _HOMES = {
     "analyze": "analysis.suite",
     "load": "collection.finding",
     "read": "reading.reading",
+    "read_groups": "reading.reading",
     "table": "collection.finding",
 }
 

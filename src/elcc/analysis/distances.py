@@ -8,16 +8,22 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from elcc.analysis.meanings import Meanings
-from elcc.analysis.sampling import Inapplicable
+from elcc.analysis.options import Function, Options
+from elcc.analysis.sampling import Inapplicable, Undefined
+from elcc.corpus import arrow, cells
 from elcc.corpus.ragged import Ragged
+
+Rows = slice | np.ndarray
+GEOMETRIC = ("cosine", "euclidean", "manhattan")
 
 
 class Distance(abc.ABC):
     name: str
     size: int | None  # the number of codes; None where `between` gives the distances themselves
+    warning: str | None = None
 
     @abc.abstractmethod
-    def between(self, rows: slice, columns: slice) -> np.ndarray: ...
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray: ...
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         return codes
@@ -32,16 +38,19 @@ class Edit(Distance):
         codes = np.unique(lines.values, return_inverse=True)[1]
         text = codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
         bounds = lines.offsets.tolist()
-        self.strings = [text[a:b] for a, b in itertools.pairwise(bounds)]
+        self.strings = np.array([text[a:b] for a, b in itertools.pairwise(bounds)], object)
         self.longest, self.shortest = int(self.lengths.max()), int(self.lengths.min())
         spread = 0 if name == "raw" else self.longest - self.shortest
         self.size = (2 * spread + 1) * (self.longest + 1)
         self.lengths = self.lengths.astype(np.int32 if self.size < 2**31 else np.int64)
 
-    def between(self, rows: slice, columns: slice) -> np.ndarray:
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
         kind = np.uint8 if self.longest < 256 else np.int32
         edits = cdist(
-            self.strings[rows], self.strings[columns], scorer=Levenshtein.distance, dtype=kind
+            self.strings[rows].tolist(),
+            self.strings[columns].tolist(),
+            scorer=Levenshtein.distance,
+            dtype=kind,
         )
         if self.size == self.longest + 1:
             return edits
@@ -64,7 +73,7 @@ class Hamming(Distance):
         self.columns = np.ascontiguousarray(attributes.T, np.min_scalar_type(attributes.max()))
         self.size = len(self.columns) + 1
 
-    def between(self, rows: slice, columns: slice) -> np.ndarray:
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
         shape = len(self.columns[0, rows]), len(self.columns[0, columns])
         differing = np.zeros(shape, np.min_scalar_type(len(self.columns)))
         for values in self.columns:
@@ -84,7 +93,7 @@ class Jaccard(Distance):
         self.sizes, self.base = atoms.lengths, int(atoms.lengths.max()) + 1
         self.size = 2 * self.base**2
 
-    def between(self, rows: slice, columns: slice) -> np.ndarray:
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
         shared = (self.sets[rows] @ self.sets[columns].T).toarray()
         return (self.sizes[rows, None] + self.sizes[columns] - shared) * self.base + shared
 
@@ -94,35 +103,104 @@ class Jaccard(Distance):
 
 
 class Cosine(Distance):
+    """Zero vectors have no direction: they are alike, and at 1 from all others."""
+
     name, size = "cosine", None
 
     def __init__(self, vectors: np.ndarray):
         vectors = vectors.astype(float)
-        self.units = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
+        norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+        self.units = np.hstack([vectors / np.where(norms, norms, 1), norms == 0])
+        if zeros := int((norms == 0).sum()):
+            self.warning = f"{zeros:,} meanings are zero vectors, put at 1 from all others"
 
-    def between(self, rows: slice, columns: slice) -> np.ndarray:
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
         # Rounded, so that equal distances tie whatever the order of their sums.
         return np.round(1 - self.units[rows] @ self.units[columns].T, 12)
 
 
-def meaning_kind(meanings: Meanings, asked: str) -> str:
+class Minkowski(Distance):
+    """Euclidean or Manhattan, in units of the largest coordinate, which no correlation sees."""
+
+    size = None
+
+    def __init__(self, points: np.ndarray, name: str):
+        points = points.astype(float) - points.min(0)
+        self.name, self.points = name, points / (points.max() or 1)
+
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
+        from scipy.spatial import distance
+
+        metric = "cityblock" if self.name == "manhattan" else self.name
+        apart = distance.cdist(self.points[rows], self.points[columns], metric)
+        # Equal distances must tie; a power of two, as decimal data would lie on a decimal grid.
+        return np.round(apart * 2**36) / 2**36
+
+
+class Given(Distance):
+    """A user's function, called once for each pair of different things."""
+
+    size = None
+
+    def __init__(self, things: list, function: Function):
+        self.name = getattr(function, "__name__", type(function).__name__)
+        keys = [t if isinstance(t, str | frozenset) else tuple(t) for t in things]
+        different = dict(zip(keys, things, strict=True))
+        places = {key: place for place, key in enumerate(different)}
+        self.places = np.array([places[key] for key in keys])
+        self.table = np.zeros((len(places), len(places)))
+        for (a, one), (b, other) in itertools.combinations_with_replacement(
+            enumerate(different.values()), 2
+        ):
+            self.table[a, b] = self.table[b, a] = function(one, other)
+        if not np.isfinite(self.table).all():
+            raise Undefined(f"{self.name} gave NaN or infinity as a distance")
+
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
+        return self.table[np.ix_(self.places[rows], self.places[columns])]
+
+
+def between_messages(lines: Ragged, vocabulary: np.ndarray | None, options: Options) -> Distance:
+    """`vocabulary` spells the values of the lines, unless they are only numbers of units."""
+    asked, by_character = options.message_distance, options.message_unit == "character"
+    if not by_character and not callable(asked):
+        return Edit(lines, asked)
+    tokens = lines.values if vocabulary is None else vocabulary[lines.values]
+    messages: list = [tokens[a:b].tolist() for a, b in itertools.pairwise(lines.offsets)]
+    if by_character:
+        if not all(isinstance(token, str) for token in tokens[:1]):
+            raise Inapplicable("message_unit=character compares words, and these are numbers")
+        messages = [" ".join(message) for message in messages]
+    if callable(asked):
+        return Given(messages, asked)
+    letters, lengths = arrow.items(arrow.of_values([*map(cells.characters, messages)]))
+    return Edit(Ragged.of(arrow.distinct(letters)[1], lengths), asked)
+
+
+def meaning_kind(meanings: Meanings, asked: str | Function) -> str | Function:
     if asked != "auto":
         return asked
-    return (
-        "cosine" if meanings.vectors is not None else "jaccard" if meanings.are_sets else "hamming"
-    )
+    if meanings.vectors is not None:  # a single number has no direction
+        return "cosine" if meanings.vectors.shape[1] > 1 else "euclidean"
+    return "jaccard" if meanings.are_sets else "hamming"
 
 
-def between_meanings(meanings: Meanings, asked: str) -> Distance:
+def between_meanings(meanings: Meanings, asked: str | Function) -> Distance:
     kind = meaning_kind(meanings, asked)
-    if kind == "cosine" and meanings.vectors is not None:
-        return Cosine(meanings.vectors)
+    if callable(kind):
+        return Given(meanings.listed(), kind)
     if kind == "hamming" and meanings.names:
         return Hamming(meanings.attributes)
     if kind == "jaccard" and meanings.atom_names:
         return Jaccard(meanings.atoms)
-    if kind == "cosine" and meanings.atom_names:
-        present = np.zeros((len(meanings.atoms), len(meanings.atom_names)), np.float32)
-        present[meanings.atoms.rows(), meanings.atoms.values] = 1
-        return Cosine(present)
-    raise Inapplicable(f"the meanings have no columns that {kind} distance applies to")
+    points = meanings.points()
+    if kind not in GEOMETRIC or (points is None and not meanings.atom_names):
+        raise Inapplicable(f"the meanings have no columns that {kind} distance applies to")
+    if labelled := points is None:
+        points = np.zeros((len(meanings.atoms), len(meanings.atom_names)), np.float32)
+        points[meanings.atoms.rows(), meanings.atoms.values] = 1
+    assert points is not None
+    found = Cosine(points) if kind == "cosine" else Minkowski(points, kind)
+    if labelled:
+        found.warning = "the meanings are not quantities, so their one-hot vectors are compared"
+    return found

@@ -1,12 +1,15 @@
 """Meanings in the forms that analyses work on."""
 
+import dataclasses
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from elcc.corpus.meaning_tables import ATTRIBUTE, CONCEPTS, VECTOR
+from elcc.corpus import arrow
+from elcc.corpus.meaning_tables import ONE_HOT
+from elcc.corpus.names import ATTRIBUTE, CONCEPTS, VECTOR
 from elcc.corpus.ragged import Ragged
 
 
@@ -14,36 +17,59 @@ from elcc.corpus.ragged import Ragged
 class Meanings:
     names: list[str]  # of the attributes
     attributes: np.ndarray  # [record, attribute] codes from 0
+    values: list[list]  # by attribute and code
     atoms: Ragged  # each record's concepts: its set, or else its attributes' values
     atom_names: list[str]
     vectors: np.ndarray | None
     are_sets: bool
+    are_numbers: bool  # whether the attributes' values are quantities
 
     @staticmethod
     def of(table: pa.Table) -> "Meanings":
-        names, codes, values = [], [], []
-        for name in table.column_names:
-            if name.startswith(ATTRIBUTE):
-                column = pc.dictionary_encode(table[name].combine_chunks(), "encode")
-                names.append(name if name[len(ATTRIBUTE) :].isdigit() else name[len(ATTRIBUTE) :])
-                codes.append(column.indices.to_numpy())
-                values.append([f"{names[-1]}={v}" for v in column.dictionary.to_pylist()])
-        attributes = np.array(codes, np.int64).reshape(len(names), len(table)).T
-        firsts = np.cumsum([0, *map(len, values)])[:-1]
-        atoms, atom_names = Ragged.of_matrix(attributes + firsts), [v for vs in values for v in vs]
-        if CONCEPTS in table.column_names:
-            sets = table[CONCEPTS].combine_chunks()
-            flat = sets.flatten().dictionary_encode()
-            lengths = pc.list_value_length(sets).fill_null(0).to_numpy()
-            atoms = Ragged.of(flat.indices.to_numpy().astype(np.int64), lengths)
-            atom_names = list(map(str, flat.dictionary.to_pylist()))
+        columns = [name for name in table.column_names if name.startswith(ATTRIBUTE)]
+        names = [n if n[len(ATTRIBUTE) :].isdigit() else n[len(ATTRIBUTE) :] for n in columns]
+        found = [_in_order(table[name]) for name in columns]
+        values = [own for own, _ in found]
+        attributes = np.array([codes for _, codes in found], np.int64)
+        attributes = attributes.reshape(len(names), len(table)).T
+        atoms = Ragged.of_matrix(attributes + np.cumsum([0, *map(len, values)])[:-1])
+        atom_names = [f"{n}={value}" for n, own in zip(names, values, strict=True) for value in own]
+        if are_sets := CONCEPTS in table.column_names:
+            members, lengths = arrow.items(table[CONCEPTS])
+            known, codes = _in_order(members)
+            atoms, atom_names = Ragged.of(codes, lengths), [*map(str, known)]
         vectors = None
         if VECTOR in table.column_names:
-            vectors = table[VECTOR].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
-        are_sets = CONCEPTS in table.column_names
-        return Meanings(names, attributes, atoms, atom_names, vectors, are_sets)
+            vectors = arrow.numbers(arrow.items(table[VECTOR])[0]).reshape(len(table), -1)
+        numeric = bool(columns) and all(arrow.is_number(table[name]) for name in columns)
+        numeric = numeric and ONE_HOT not in (table.schema.metadata or {})
+        return Meanings(names, attributes, values, atoms, atom_names, vectors, are_sets, numeric)
 
     def take(self, rows: np.ndarray) -> "Meanings":
         vectors = None if self.vectors is None else self.vectors[rows]
-        parts = self.attributes[rows], self.atoms.take(rows), self.atom_names, vectors
-        return Meanings(self.names, *parts, self.are_sets)
+        return dataclasses.replace(
+            self, attributes=self.attributes[rows], atoms=self.atoms.take(rows), vectors=vectors
+        )
+
+    def points(self) -> np.ndarray | None:
+        """The meanings as rows of numbers, if they are numbers."""
+        if self.vectors is not None or self.are_sets or not self.are_numbers:
+            return self.vectors
+        pairs = zip(self.values, self.attributes.T, strict=True)
+        return np.column_stack([np.array(own)[codes] for own, codes in pairs])
+
+    def listed(self) -> list[Any]:
+        """Each meaning as a user's function gets it: an array, a set, or a tuple of labels."""
+        if (points := self.points()) is not None:
+            return list(points)
+        if self.are_sets:
+            rows = (self.atoms[n] for n in range(len(self.atoms)))
+            return [frozenset(self.atom_names[atom] for atom in row) for row in rows]
+        return [tuple(map(list.__getitem__, self.values, row)) for row in self.attributes.tolist()]
+
+
+def _in_order(column: arrow.Column) -> tuple[list, np.ndarray]:
+    """The values sorted, and codes for them, so that no tie is settled by the order of rows."""
+    values, codes = arrow.distinct(column)
+    order = sorted(range(len(values)), key=lambda n: (values[n] is None, values[n]))
+    return [values[n] for n in order], np.argsort(order)[codes].astype(np.int64)

@@ -1,8 +1,10 @@
 """CSAR morpheme induction (Boldt and Mortensen 2025): count, select, ablate, repeat."""
 
 import collections
+import functools
 import itertools
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +31,7 @@ class Forms:
     """Substrings of the records, and which occurrences have not yet been erased."""
 
     def __init__(self, lines: Ragged, longest: int):
-        self.owner = lines.rows()
+        self.owner, self.offsets = lines.rows(), lines.offsets
         # at[n, place] is the form of n + 1 tokens that starts there; the last number is none.
         at, self.tokens = np.full((longest, len(lines.values)), -1), list[np.ndarray]()
         levels = list(counting.ngrams(lines, longest))
@@ -47,11 +49,15 @@ class Forms:
         self.counts = np.zeros((len(lines), len(kept)), np.int32)
         np.add.at(self.counts, (np.tile(self.owner, longest)[at.ravel() >= 0], at[at >= 0]), 1)
 
-    def erase(self, form: int, records: np.ndarray) -> None:
-        """The form's first occurrence in each of the records, and all that overlap it."""
+    def occurrences(self, form: int, records: np.ndarray) -> list[np.ndarray]:
+        """Where the form still starts in each of the records."""
+        starts = np.flatnonzero(self.at[self.sizes[form] - 1] == form)
+        firsts = np.searchsorted(self.owner[starts], records)
+        return [starts[a : a + n] for a, n in zip(firsts, self.counts[records, form], strict=True)]
+
+    def erase(self, form: int, starts: np.ndarray) -> None:
+        """These occurrences of the form, and all that overlap them."""
         size = self.sizes[form]
-        starts = np.flatnonzero(self.at[size - 1] == form)
-        starts = starts[np.searchsorted(self.owner[starts], records)]
         for reach, row in enumerate(self.at):
             places = (starts[:, None] + np.arange(-reach, size)).ravel()
             places = np.unique(places[places >= 0])
@@ -73,7 +79,7 @@ class Senses:
             for row in (sorted(atoms[n].tolist()) for n in range(len(atoms)))
         ]
         uses = collections.Counter(itertools.chain.from_iterable(held))
-        self.atoms = [subset for subset, _ in uses.most_common(MOST_MEANINGS)]
+        self.atoms = sorted(uses, key=lambda subset: (-uses[subset], subset))[:MOST_MEANINGS]
         self.dropped = len(uses) - len(self.atoms)
         self.sizes = np.array([len(subset) for subset in self.atoms])
         numbers = {subset: number for number, subset in enumerate(self.atoms)}
@@ -112,10 +118,12 @@ class Induction:
     def run(self, limit: int) -> list[Morpheme]:
         found: list[Morpheme] = []
         chosen = np.zeros(len(self.said), int)
-        while len(found) < limit and (weight := self.weights.max(initial=-1)) >= 0:
+        while len(found) < limit and (weight := self.weights.max(initial=-1)) > 0:
             forms, meanings = np.divmod(np.flatnonzero(self.weights == weight), len(self.meant))
             ties = self.senses.sizes[meanings], -self.forms.sizes[forms], chosen[forms]
-            best = np.lexsort((*ties, -self.first[forms, meanings]))[0]
+            # A pair in 2/3 of the records weighs as much as one in the other third.
+            held = self.both[forms, meanings]
+            best = np.lexsort((*ties, -held, -self.first[forms, meanings]))[0]
             form, meaning = int(forms[best]), int(meanings[best])
             chosen[form] += 1
             share = self._ablate(form, meaning) / self.records
@@ -124,12 +132,16 @@ class Induction:
 
     def _ablate(self, form: int, meaning: int) -> int:
         counts, present = self.forms.counts, self.senses.present
-        records = np.flatnonzero((counts[:, form] > 0) & present[:, meaning])
-        said, meant = counts[records] > 0, present[records]
-        self.forms.erase(form, records)
-        self.senses.erase(meaning, records)
-        still = counts[records] > 0
-        unsaid, unmeant = said ^ still, meant ^ present[records]
+        holders = np.flatnonzero(counts[:, form])
+        records = holders[present[holders, meaning]]
+        said, meant = counts[holders] > 0, present[holders]
+        # As in the authors' code, the atoms leave even those records that hold only some of them.
+        self.senses.erase(meaning, holders)
+        starts = self.forms.occurrences(form, records)
+        unwanted = [self._spare(form, r, own) for r, own in zip(records, starts, strict=True)]
+        self.forms.erase(form, np.array(unwanted))
+        still = counts[holders] > 0
+        unsaid, unmeant = said ^ still, meant ^ present[holders]
         forms, meanings = np.flatnonzero(unsaid.any(0)), np.flatnonzero(unmeant.any(0))
         self.said -= unsaid.sum(0)
         self.meant -= unmeant.sum(0)
@@ -139,6 +151,31 @@ class Induction:
         for part in ((forms, slice(None)), (slice(None), meanings)):
             self.weights[part] = np.minimum(self.weights[part], self._weights(*part))
         return len(records)
+
+    def _spare(self, form: int, record: int, starts: np.ndarray) -> int:
+        """The occurrence left over once the record's other pairs, heaviest first, take theirs."""
+        meanings = np.flatnonzero(self.senses.present[record]) if len(starts) > 1 else ()
+        if not len(meanings):
+            return starts[0]
+        first, last = self.forms.offsets[record : record + 2]
+        masks = collections.defaultdict[int, list[int]](list)  # occurrences, a bit for each token
+        for size, row in enumerate(self.forms.at[:, first:last].tolist(), start=1):
+            for place, other in enumerate(row):
+                masks[other].append(((1 << size) - 1) << place)
+        masks.pop(-1, None)
+        others = np.array([*masks])
+        pairs = others[:, None], meanings
+        weights = (self.weights[pairs] + 1e-11 * self.first[pairs]).max(1)
+        taken = 0
+        for other in others[np.lexsort((-self.forms.sizes[others], -weights))].tolist():
+            wanted = functools.reduce(
+                operator.or_, (m for m in masks[other] if not m & taken), taken
+            )
+            left = [n for n, mask in enumerate(masks[form]) if not mask & wanted]
+            if len(left) == 1:
+                return starts[left[0]]
+            taken = wanted if left else taken
+        return starts[0]
 
     def _npmi(self, form: int, meaning: int) -> float:
         said, meant, both = self.first_counts
@@ -164,14 +201,14 @@ def csar(study: Study) -> Score:
     forms, senses = induction.forms, induction.senses
     found = induction.run(options.csar_morphemes)
     if not found:
-        raise Undefined("no record has both a token and a concept")
+        raise Undefined("no form tells anything about a concept")
     form, meaning, _, prevalence, bijectivity = map(np.array, zip(*found, strict=True))
     inventory = counting.entropy(prevalence)
     sampled = {"sampled_from": sample.population, "seed": options.seed}
     return {
         "value": inventory,
         "morphemes": len(found),
-        "complete": bool(induction.weights.max() < 0 and not forms.dropped and not senses.dropped),
+        "complete": bool(induction.weights.max() <= 0 and not forms.dropped and not senses.dropped),
         "form_size": float(np.average(forms.sizes[form], weights=prevalence)),
         "meaning_size": float(np.average(senses.sizes[meaning], weights=prevalence)),
         "synonymy": max(inventory - counting.entropy(np.bincount(meaning, prevalence)), 0.0),

@@ -10,6 +10,7 @@ import numpy as np
 
 from elcc.analysis.meanings import Meanings
 from elcc.analysis.options import Options
+from elcc.corpus import arrow
 from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
 
@@ -71,6 +72,12 @@ class Study:
     def unit(self) -> str:
         return "line" if self.raw.utterance_table is None else "utterance"
 
+    def with_options(self, options: Options) -> "Study":
+        """The views that have been made are kept."""
+        study = Study(self.raw, options)
+        vars(study).update(vars(self) | {"options": options})
+        return study
+
     def generator(self) -> np.random.Generator:
         return np.random.default_rng(self.options.seed)
 
@@ -87,7 +94,7 @@ class Study:
         if size >= len(corpus):
             return Sample(corpus, None if table is None else Meanings.of(table), len(corpus))
         rows = self.generator().choice(len(corpus), size, replace=False)
-        known = None if table is None else Meanings.of(table.take(rows))
+        known = None if table is None else Meanings.of(table.take(arrow.of_numpy(rows)))
         return Sample(corpus.take(rows), known, len(corpus))
 
     def report(

@@ -1,5 +1,7 @@
 """Harris's articulation scheme (Ueda et al. 2023): cut where the next token gets less certain."""
 
+import dataclasses
+
 import numpy as np
 
 from elcc.analysis import counting, topography
@@ -110,8 +112,9 @@ def _baselines(sample: Sample, found: np.ndarray, study: Study) -> Score:
 def segment_topsim(study: Study) -> Score:
     """Topographic similarity over segments, which exceeds that over tokens if they are words."""
 
-    def units(sample: Sample) -> Ragged:
+    def units(sample: Sample) -> tuple[Ragged, None]:
         corpus = sample.corpus
-        return _segments(corpus.types, cuts(corpus, study.options)[0])[1].take(corpus.index)
+        return _segments(corpus.types, cuts(corpus, study.options)[0])[1].take(corpus.index), None
 
-    return topography.similarity(study, units)
+    by_segment = dataclasses.replace(study.options, message_unit="token")
+    return topography.similarity(study.with_options(by_segment), units)

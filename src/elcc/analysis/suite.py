@@ -2,17 +2,15 @@
 
 import dataclasses
 import importlib
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 from elcc import records
 from elcc.analysis import published
 from elcc.analysis.options import Options
-from elcc.corpus.blocks import Token
 from elcc.corpus.corpus import Corpus
 from elcc.reading import reading
-from elcc.support.errors import unknown
+from elcc.support.errors import ElccError, unknown
 
 # Each analysis is the function of its name in this module of elcc.analysis.
 ANALYSES = {
@@ -35,6 +33,13 @@ ANALYSES = {
     "cbm": "matching",
     "csar": "morphemes",
 }
+# The analyses that use an option, by how its name starts.
+_USERS = {
+    ("message_unit",): ("topsim",),
+    ("message_", "meaning_", "correlation", "permutation"): ("topsim", "segment_topsim"),
+    ("harris_",): ("harris", "segment_topsim"),
+    ("csar_",): ("csar",),
+}
 
 
 def chosen(metrics: str | Iterable[str] | None) -> tuple[list[str], bool]:
@@ -45,6 +50,21 @@ def chosen(metrics: str | Iterable[str] | None) -> tuple[list[str], bool]:
         if name not in (*ANALYSES, "all"):
             raise unknown("metric", name, [*ANALYSES, "all"])
     return (list(ANALYSES), True) if "all" in names else (names, False)
+
+
+def with_conventions(
+    options: Options, metrics: str | Iterable[str] | None, conventions: dict[str, Any]
+) -> Options:
+    """A convention that none of the metrics uses is an error."""
+    names = chosen(metrics)[0]
+    for name in conventions:
+        if name not in vars(options):
+            raise unknown("option", name, vars(options))
+        users = next((users for start, users in _USERS.items() if name.startswith(start)), None)
+        if set(users or ANALYSES).isdisjoint(names):
+            wanted = f"--metrics {users[0]}" if users else "--metrics"
+            raise ElccError(f"{name} has no effect without {wanted}.")
+    return dataclasses.replace(options, **conventions)
 
 
 def extended(
@@ -69,29 +89,28 @@ def extended(
 
 
 def analyze(
-    corpus: Corpus | str | Path | Sequence[Sequence[Token]],
+    corpus: Any,
     metrics: str | Iterable[str] | None = None,
     options: Options | None = None,
     **conventions: Any,
 ) -> dict[str, Any]:
     """The paper's 13 statistics and the further `metrics` named, shaped like metadata.json.
 
-    Keywords set the fields of `Options`, such as `message_distance="raw"`.
+    `corpus` may also be anything that `elcc.read` takes. Keywords set the fields of `Options`,
+    such as `message_distance="raw"`.
     """
-    if isinstance(corpus, str | Path):
-        corpus = reading.read(corpus)
-    elif not isinstance(corpus, Corpus):
-        corpus = Corpus.from_lines(corpus)
-    options = options or Options()
-    for name in conventions.keys() - vars(options).keys():
-        raise unknown("option", name, vars(options))
-    scores = extended(corpus, metrics, dataclasses.replace(options, **conventions))
+    corpus = corpus if isinstance(corpus, Corpus) else reading.read(corpus)
+    metrics = metrics if metrics is None or isinstance(metrics, str) else list(metrics)
+    scores = extended(corpus, metrics, with_conventions(options or Options(), metrics, conventions))
     analysis = published.statistics(corpus)
     found = {"analysis": analysis, "extended": scores}
     if undefined := [key for key, value in analysis.items() if value is None]:
         found["undefined"] = {key: published.why_undefined(key, analysis) for key in undefined}
     own = {name: part for name, part in corpus.run.get("metrics", {}).items() if name == "system"}
-    return {"format": records.FORMAT, **corpus.run, "metrics": own | found}
+    # A run's record says all there is to say of a run that was read whole.
+    whole = corpus.run and corpus.account.rows == "all" and not corpus.account.left_out
+    how = {} if whole else {"reading": corpus.reading}
+    return {"format": records.FORMAT, **corpus.run, **how, "metrics": own | found}
 
 
 def overview(scores: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
@@ -101,6 +120,12 @@ def overview(scores: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
         notes = [score.get("reason"), score.get("warning")]
         if "sampled_from" in score:
             notes.append(f"a sample of {score['records']:,} from {score['sampled_from']:,}")
+        if "p_records" in score:
+            some = f" of {score['p_records']:,} records" * (score["p_records"] < score["records"])
+            count = (
+                f" from {score['permutations']:,} permutations" if "permutations" in score else ""
+            )
+            notes.append(f"p = {score['p']:.3g}{count}{some}")
         if score.get("interval"):
             notes.append("95% interval {:.3f} to {:.3f}".format(*score["interval"]))
         return "; ".join(filter(None, notes))

@@ -13,27 +13,29 @@ from elcc.corpus.ragged import Ragged
 from elcc.support.threads import in_threads
 
 BAND = 128  # records compared with all later ones at a time
-MANTEL_RECORDS, MANTEL_PERMUTATIONS = 250, 99
+Units = Callable[[Sample], tuple[Ragged, np.ndarray | None]]  # messages, and what spells them
 
 
 def topsim(study: Study) -> Score:
-    return similarity(study, lambda sample: sample.lines)
+    return similarity(study, lambda sample: (sample.lines, sample.corpus.vocabulary))
 
 
-def similarity(study: Study, units: Callable[[Sample], Ragged]) -> Score:
+def similarity(study: Study, units: Units) -> Score:
     """Over all pairs of records, repeated ones included, with messages as `units` gives them."""
     options = study.options
     sample = study.sample(meanings=True, most=_affordable(study))
-    sides = _sides(units(sample), sample, options)
+    sides = _sides(units, sample, options)
 
     def measure(part: Sample) -> Score:
-        pair = sides if part is sample else _sides(units(part), part, options)
+        pair = sides if part is sample else _sides(units, part, options)
         return {"value": _correlation(*pair, len(part), options.correlation)}
 
     return study.report(sample, measure) | {
-        **(_mantel(*sides, len(sample), study) if options.shuffles else {}),
+        **(_mantel(*sides, len(sample), study) if options.mantel_permutations else {}),
+        **({"warning": sides[0].warning} if sides[0].warning else {}),
         "correlation": options.correlation,
-        "message_distance": options.message_distance,
+        "message_distance": sides[1].name,
+        "message_unit": options.message_unit,
         "meaning_distance": sides[0].name,
     }
 
@@ -43,14 +45,16 @@ def _affordable(study: Study) -> int:
     options, mean = study.options, study.messages.mean_length
     cost = max(1.0, mean * math.ceil(mean / 64) / 16)
     probe = study.sample(meanings=True, most=1).known
-    if distances.meaning_kind(probe, options.meaning_distance) == "cosine":
+    if distances.meaning_kind(probe, options.meaning_distance) in distances.GEOMETRIC:
         cost = max(cost, 11.0)
+    if callable(options.meaning_distance) or callable(options.message_distance):
+        cost = max(cost, 100.0)
     return max(int(options.max_records / math.sqrt(cost)), min(20, options.max_records))
 
 
-def _sides(lines: Ragged, sample: Sample, options: Options) -> tuple[Distance, Distance]:
+def _sides(units: Units, sample: Sample, options: Options) -> tuple[Distance, Distance]:
     meanings = distances.between_meanings(sample.known, options.meaning_distance)
-    return meanings, distances.Edit(lines, options.message_distance)
+    return meanings, distances.between_messages(*units(sample), options)
 
 
 def _correlation(meanings: Distance, messages: Distance, records: int, kind: str) -> float:
@@ -65,7 +69,7 @@ def _correlation(meanings: Distance, messages: Distance, records: int, kind: str
         rows, columns = slice(first, first + BAND), slice(first, records)
         left, right = meanings.between(rows, columns), messages.between(rows, columns)
         repeats = np.tril_indices(len(left))
-        if meanings.size is None:
+        if not size:
             later = np.ones(left.shape, bool)
             later[repeats] = False
             return left[later], right[later]
@@ -75,7 +79,7 @@ def _correlation(meanings: Distance, messages: Distance, records: int, kind: str
 
     firsts = range(0, records, BAND)
     bands = list(in_threads(band, firsts) if records > 10 * BAND else map(band, firsts))
-    if meanings.size is None:
+    if not size:
         left, right = map(np.concatenate, zip(*bands, strict=True))
         weights = np.ones(len(left))
     else:
@@ -99,12 +103,9 @@ def _standardised(values: np.ndarray, weights: np.ndarray, kind: str, side: str)
 
 def _mantel(meanings: Distance, messages: Distance, records: int, study: Study) -> Score:
     """The score with meanings dealt at random, and how often that does as well."""
-    if records > MANTEL_RECORDS:
-        # A sorted file's first records are not typical of it.
-        some = slice(0, records, math.ceil(records / MANTEL_RECORDS))
-    else:
-        some = slice(0, records)
-    count, rng = len(range(records)[some]), study.generator()
+    options, rng = study.options, study.generator()
+    count, permutations = min(records, options.permutation_records), options.mantel_permutations
+    some = np.sort(rng.choice(records, count, replace=False))
     pairs = np.triu_indices(count, 1)
     matrices = np.zeros((2, count, count), np.float32)
     try:
@@ -117,13 +118,20 @@ def _mantel(meanings: Distance, messages: Distance, records: int, study: Study) 
             )
             matrix += matrix.T
     except Undefined:
-        return {"baseline": None}
-    orders = [np.arange(count)] + [rng.permutation(count) for _ in range(MANTEL_PERMUTATIONS)]
-    sums = [np.vdot(matrices[0].take(order, 0).take(order, 1), matrices[1]) for order in orders]
-    scores = np.array(sums, float) / (count * (count - 1))
+        return {"baseline": None, "p": None}
+
+    def score(order: np.ndarray) -> float:
+        products = np.einsum("ij,ij->i", matrices[0].take(order, 0).take(order, 1), matrices[1])
+        return products.sum(dtype=float) / (count * (count - 1))
+
+    observed = score(np.arange(count))
+    scores = np.array([score(rng.permutation(count)) for _ in range(permutations)])
+    spread = scores.std()
     return {
-        "baseline": float(scores[1:].mean()),
-        "p": float(np.mean(scores >= scores[0] - 1e-6)),
+        "baseline": float(scores.mean()),
+        "p": float((1 + (scores >= observed - 1e-6).sum()) / (1 + permutations)),
+        "z": float((observed - scores.mean()) / spread) if spread > 1e-6 else None,
+        "permutations": permutations,
         "p_records": count,
-        "seed": study.options.seed,
+        "seed": options.seed,
     }

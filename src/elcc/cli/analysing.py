@@ -1,15 +1,18 @@
 """Commands that read corpora."""
 
 import json
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from elcc.support import tables
 from elcc.support.errors import ElccError
+
+if TYPE_CHECKING:
+    from elcc.analysis.batch import Result
+    from elcc.collection.entries import Entry
 
 app = typer.Typer()
 
@@ -21,19 +24,22 @@ def _in_files(text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel=FILES)
 
 
-def _token(text: str | None) -> int | str | None:
-    return int(text) if text and text.lstrip("-").isdecimal() else text
+def _pairs(pairs: list[str] | None, option: str) -> list[tuple[str, str]]:
+    found = [pair.partition("=") for pair in pairs or ()]
+    if any(not equals or key.endswith(("!", "<", ">")) for key, equals, _ in found):
+        raise ElccError(f"{option} takes a name, = and a value, such as {option} seed=1.")
+    return [(key.strip(), value.strip()) for key, _, value in found]
 
 
-def _conventions(pairs: list[str]) -> dict[str, Any]:
+def _conventions(pairs: list[str] | None) -> dict[str, Any]:
     from elcc.analysis.options import Options
 
     conventions = {}
-    for pair in pairs:
-        key, _, value = (part.strip() for part in pair.partition("="))
+    for key, value in _pairs(pairs, "--set"):
         key = key.replace("-", "_")
+        default = getattr(Options(), key, "")
         try:
-            conventions[key] = type(getattr(Options(), key, ""))(value)
+            conventions[key] = int(value) if default is None else type(default)(value)
         except ValueError:
             raise ElccError(f"{key} takes a number, not {value!r}.") from None
     return conventions
@@ -52,29 +58,53 @@ def analyze(
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A convention or a budget.")
     ] = None,
+    group_by: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Give a row for each value of a column.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE", help="Only rows with VALUE, or one of A,B."),
+    ] = None,
     meanings: Annotated[Path | None, _in_files("A file with a row for each message.")] = None,
     eos: Annotated[str | None, _in_files("The end token, at which messages are cut.")] = None,
     start: Annotated[str | None, _in_files("A start token, which is dropped.")] = None,
     format: Annotated[
-        str | None, _in_files("jsonl, json, pairs, objects, text, csv, npy or torch.")
+        str | None,
+        _in_files("jsonl, json, pairs, objects, text, csv, xlsx, parquet, npy, npz or torch."),
     ] = None,
-    column: Annotated[str | None, _in_files("The column of messages.")] = None,
+    table: Annotated[str | None, _in_files("The sheet, or the key of a JSON object.")] = None,
+    header: Annotated[
+        bool | None, _in_files("Whether the first row names the columns.", "--header/--no-header")
+    ] = None,
+    column: Annotated[
+        str | None,
+        _in_files("The messages: a name or position; for a column per token, 'm*' or 3-5."),
+    ] = None,
     separator: Annotated[str | None, _in_files("Between tokens; none for characters.")] = None,
-    attributes: Annotated[str | None, _in_files("The columns of a meaning: NAME,...")] = None,
+    attributes: Annotated[
+        str | None, _in_files("The columns of a meaning: NAME,... or none.")
+    ] = None,
     attribute_sizes: Annotated[str | None, _in_files("Widths of one-hot blocks: N,...")] = None,
+    meaning_type: Annotated[str | None, _in_files("attributes, set, vector or label.")] = None,
+    missing: Annotated[str | None, _in_files("Rows with a blank cell: drop or keep.")] = None,
 ) -> None:
     """Compute the paper's 13 statistics, and any further analyses."""
-    from elcc.analysis import suite
+    from elcc.analysis import batch, suite
+    from elcc.analysis.options import Options
     from elcc.collection import finding
-    from elcc.collection.entries import MEANINGS_MARK
+    from elcc.reading.reading import MEANINGS_MARK
 
     if lexicon:
         metrics = f"{metrics or ''},harris,cbm,csar"
-    suite.chosen(metrics)
-    conventions = _conventions(settings or [])
+    if as_json and as_csv:
+        raise ElccError("Give one of --json and --csv.")
+    options = suite.with_conventions(Options(), metrics, _conventions(settings))
     sizes = [size.strip() for size in (attribute_sizes or "").split(",") if size.strip()]
     if not all(size.isdecimal() for size in sizes):
         raise ElccError("--attribute-sizes takes whole numbers, such as 4,4.")
+    conditions = _pairs(where, "--where")
+    if len(dict(conditions)) < len(conditions):
+        raise ElccError("--where names a column twice. For either of two values, give COLUMN=A,B.")
     entries = [entry for path in paths for entry in finding.find(path)]
     if out:
         tables.check_ending(out)
@@ -83,60 +113,84 @@ def analyze(
         if out.exists() and read:
             raise ElccError(f"--out would overwrite the input {out}.")
     reading = {
-        **{"meanings": meanings, "eos": _token(eos), "start": _token(start), "format": format},
-        **{"column": column, "separator": separator, "attribute_sizes": [*map(int, sizes)]},
-        "attributes": [name.strip() for name in attributes.split(",")] if attributes else None,
+        **{"meanings": meanings, "eos": eos, "start": start, "format": format, "table": table},
+        **{"header": header, "column": column, "separator": separator, "missing": missing},
+        **{"attributes": attributes, "attribute_sizes": sizes, "meaning_type": meaning_type},
+        **{"where": dict(conditions), "group_by": group_by},
     }
-    done, problems = [], []
-    for entry in entries:
-        try:
-            done.append(
-                entry.with_record(suite.analyze(entry.read(**reading), metrics, **conventions))
-            )
-        except ElccError as error:
-            problems.append(str(error))
+    results, problems = batch.analysed([e.path for e in entries], reading, metrics, options)
+    done = [(entries[result.source].with_record(result.record), result) for result in results]
     single = len(entries) == 1 and not (paths[0].is_dir() and entries[0].path != paths[0])
-    rows = [entry.row() | _ranks(entry.record) for entry in done]
+    single = single and not group_by
+    rows = [_row(entry, result.group) for entry, result in done]
     if done and out:
         tables.write(out, rows)
     if done and as_json:
-        print(json.dumps(done[0].record if single else rows, indent=2))
+        print(json.dumps(results[0].record if single else rows, indent=2))
     elif done and as_csv:
-        sys.stdout.write(tables.as_csv(rows))
+        tables.show_csv(rows)
     elif done and not out:
         if not single:
-            in_name = "system", "variant"
-            tables.show([{n: value for n, value in r.items() if n not in in_name} for r in rows])
-        for entry in done if single or lexicon else ():
-            _describe(entry.name, entry.record["metrics"], None if lexicon else 12)
+            _compare(done, rows)
+        for entry, result in done if single or lexicon else ():
+            title = " ".join([entry.name, *(f"{n}={v}" for n, v in result.group.items())])
+            _describe(title, result.record, None if lexicon else 12)
     if problems:
         raise ElccError("\n".join(dict.fromkeys(problems)))
 
 
-def _ranks(record: dict[str, Any]) -> dict[str, float]:
+def _row(entry: "Entry", group: dict[str, Any]) -> tables.Row:
     from elcc.collection.paper import percentiles
+    from elcc.corpus.choices import described
 
-    ranks = percentiles(record["metrics"]["analysis"])
-    return {f"{key} percentile": rank for key, rank in ranks.items()}
+    row, metrics = entry.row(), entry.record["metrics"]
+    named = {key: row[key] for key in ("corpus", "system", "variant", "origin")}
+    notes = [f"{r['analysis']}: {r['note']}" for r in _overview(entry.record) if r["note"]]
+    return {
+        **named,
+        **{f"group {name}" if name in row else name: value for name, value in group.items()},
+        **row,
+        **{f"{n} p": score["p"] for n, score in metrics["extended"].items() if "p" in score},
+        **{f"{key} percentile": rank for key, rank in percentiles(metrics["analysis"]).items()},
+        "reading": " ".join(described(entry.record["reading"])),
+        "notes": "; ".join([*entry.record["reading"]["warnings"], *notes]),
+    }
 
 
-def _describe(name: str, metrics: dict[str, Any], most_entries: int | None) -> None:
+def _overview(record: dict[str, Any]) -> list[tables.Row]:
     from elcc.analysis.suite import overview
-    from elcc.collection.paper import percentiles
 
+    return overview(record["metrics"]["extended"])
+
+
+def _compare(done: list[tuple["Entry", "Result"]], rows: list[tables.Row]) -> None:
+    """One table, and below it each different account of how a file was read."""
+    apart = "system", "variant", "reading"
+    tables.show([{name: row[name] for name in row if name not in apart} for row in rows])
+    accounts: dict[tuple[str, ...], dict[str, None]] = {}
+    for entry, result in done:
+        accounts.setdefault(tuple(result.account), {})[entry.name] = None
+    for account, names in accounts.items():
+        for line in [*([", ".join(names) + ":"] if len(accounts) > 1 else []), *account]:
+            tables.say(tables.cell(line))
+
+
+def _describe(name: str, record: dict[str, Any], most_entries: int | None) -> None:
+    from elcc.collection.paper import percentiles
+    from elcc.corpus.choices import described
+
+    metrics = record["metrics"]
     ranks, reasons = percentiles(metrics["analysis"]), metrics.get("undefined", {})
     rows = [
         {"statistic": key, "value": "undefined" if value is None else value}
         | {PERCENTILE: round(ranks[key]) if key in ranks else reasons.get(key)}
         for key, value in metrics["analysis"].items()
     ]
-    tables.show(rows, name)
+    tables.say("\n".join(map(tables.cell, [name, *described(record["reading"]), ""])))
+    tables.show(rows)
     if extended := metrics["extended"]:
-        eos = next(iter(extended.values()))["eos"]
-        tables.show(
-            overview(extended),
-            "No EoS is declared" if eos is None else f"Messages are cut at {eos}",
-        )
+        eos = record["reading"]["eos"]
+        tables.show(_overview(record), None if eos is None else f"Messages are cut at {eos}")
     for key, score in extended.items():
         if entries := score.get("lexicon"):
             cut = len(entries[:most_entries]) < len(entries)

@@ -16,7 +16,6 @@ from elcc.support import files
 if TYPE_CHECKING:
     pass
 
-MEANINGS_MARK = ".meanings"  # talk.jsonl has its meanings in talk.meanings.csv
 PUBLISHED_SUCCESS = {"acc": 100, "ensemble_acc": 1, "success_rate": 1, "win_vil_mean": 1}
 
 
@@ -71,12 +70,6 @@ class Entry:
         return self.path.is_file() or (self.path / records.CORPUS).is_file()
 
     def read(self, **reading_options: Any) -> Corpus:
-        file = self.path / records.CORPUS if self.path.is_dir() else self.path
-        if reading_options.get("meanings") is None:
-            stem = file.name.removesuffix(".gz").rpartition(".")[0]
-            siblings = sorted(file.parent.iterdir())
-            beside = (p for p in siblings if p.name.startswith(f"{stem}{MEANINGS_MARK}."))
-            reading_options["meanings"] = next(beside, None)
         return reading.read(self.path, **reading_options)
 
     def analysed(self, corpus: Corpus | None = None) -> "Entry":

@@ -1,13 +1,16 @@
 """Finding corpora by name or by path."""
 
+import contextlib
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from elcc import records
-from elcc.collection.entries import MEANINGS_MARK, Entry
+from elcc.collection.entries import Entry
+from elcc.corpus import names
 from elcc.corpus.corpus import Corpus
-from elcc.reading import scanning
+from elcc.reading import arrays, formats, scanning
+from elcc.reading.reading import MEANINGS_MARK
 from elcc.support.errors import ElccError, unknown
 
 if TYPE_CHECKING:
@@ -15,7 +18,6 @@ if TYPE_CHECKING:
 
     from elcc.project.project import Project
 
-CORPUS_SUFFIXES = {".jsonl", ".json", ".txt", ".csv", ".tsv", ".npy", ".pt", ".pth"}
 _OWN_TABLE = re.compile(rb'corpus,system,variant,origin|\[\s*{\s*"corpus": ')
 _NOT_CORPORA = {"croissant.json", "system.json", "readme.txt", "license.txt", "licenses.txt"}
 
@@ -33,11 +35,11 @@ def under(path: Path) -> list[Entry]:
     inside = {folder.resolve() for folder in runs}
     loose = [
         file
-        for file in ([] if runs == [path] else sorted(path.rglob("*")))
-        if scanning.ending(file) in CORPUS_SUFFIXES
+        for file in sorted([] if runs == [path] else path.rglob("*"), key=_in_order)
+        if (scanning.ending(file) in formats.ENDINGS or arrays.INTERACTION.fullmatch(file.name))
         and file.is_file()
         and inside.isdisjoint(file.resolve().parents)
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
         and MEANINGS_MARK not in file.name
         and file.name.lower() not in _NOT_CORPORA
         and not _is_own_table(file)
@@ -48,9 +50,18 @@ def under(path: Path) -> list[Entry]:
     return [_named(entry, path) for entry in entries]
 
 
+def _in_order(path: Path) -> list:
+    return [*map(names.natural, path.parts)]
+
+
 def _is_own_table(path: Path) -> bool:
     """Whether `elcc analyze` or `elcc report` wrote it."""
     with path.open("rb") as file:
+        if path.suffix.lower() == ".parquet":
+            import pyarrow.parquet as pq
+
+            with contextlib.suppress(ValueError, OSError):  # reading it will say what is wrong
+                return bool(_OWN_TABLE.match(",".join(pq.read_schema(file).names).encode()))
         return bool(_OWN_TABLE.match(file.read(100)))
 
 
@@ -89,7 +100,7 @@ def locate(name: str) -> Entry:
 
 def find(path: Path) -> list[Entry]:
     """What a path holds; or, if nothing is there and it looks like one, the corpus of that name."""
-    like_a_file = path.suffix.lower() in (*CORPUS_SUFFIXES, ".gz")
+    like_a_file = path.suffix.lower() in (*formats.ENDINGS, ".gz")
     if len(path.parts) in (2, 3) and not like_a_file and not Path(path.parts[0]).exists():
         return [locate(path.as_posix())]
     return under(path)

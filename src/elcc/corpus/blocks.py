@@ -1,34 +1,24 @@
-"""Lines of tokens from lists and arrays."""
+"""Lines of tokens in blocks, and merging the blocks under one vocabulary."""
 
-import collections
 import itertools
-import json
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from elcc.corpus import ragged
 from elcc.corpus.ragged import Ragged
-from elcc.support.errors import ElccError
 
 Token = int | str
+SMALL_IDS = 2**16  # ids below this serve as their own codes
 
 
 class Block(NamedTuple):
-    """Consecutive lines as a reader found them."""
+    """Consecutive lines."""
 
     rows: Ragged  # of token ids, or of places in `tokens`
     order: np.ndarray | None = None  # the row of each line, if lines share rows
     tokens: Sequence[Token] | None = None
-
-    @staticmethod
-    def of(lines: Sequence[Sequence[Token]]) -> "Block":
-        places = collections.defaultdict[Token, int](itertools.count().__next__)
-        codes = np.fromiter(map(places.__getitem__, itertools.chain.from_iterable(lines)), np.int32)
-        lengths = np.fromiter(map(len, lines), np.int64, len(lines))
-        if all(isinstance(token, int) and abs(token) < 2**63 for token in places):
-            return Block(Ragged.of(np.array([*places], np.int64)[codes], lengths))
-        return Block(Ragged.of(codes, lengths), tokens=[*places])
 
     def listed(self) -> "Block":
         """The same lines, as places in a list of tokens."""
@@ -38,63 +28,48 @@ class Block(NamedTuple):
         return Block(Ragged(places, self.rows.offsets), self.order, tokens.tolist())
 
 
-def block_of(messages: Any) -> Block:
-    """Lists of tokens; ids [line, position]; or one-hot or soft symbols [line, position, id]."""
-    if not hasattr(messages, "shape") or np.asarray(messages).dtype == object:
-        return checked_block(list(messages), _plain)
-    array = np.asarray(messages)
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise ElccError("The messages hold NaN or infinity.")
-    if array.ndim == 3 and array.dtype.kind in "biuf" and array.shape[2]:
-        array = array.argmax(-1) if array.shape[2] > 1 else array[..., 0]
-    if array.ndim not in (1, 2) or array.dtype.kind not in "iufU":
-        raise ElccError(
-            f"An array of {array.dtype} with shape {array.shape} is not messages. They are token "
-            "ids [line, position], or one-hot or soft symbols [line, position, token]."
-        )
-    if array.dtype.kind == "f":
-        if (array != np.round(array)).any():
-            raise ElccError(
-                "The messages hold fractions. Soft symbols need three axes: line, position, token."
-            )
-        array = array.astype(np.int64)
-    found = Block(Ragged.of_matrix(array if array.ndim == 2 else array[:, None]))
-    return found.listed() if array.dtype.kind == "U" or array.max(initial=0) >= 2**63 else found
+class Coded(NamedTuple):
+    """Each different line once: `vocabulary[types[index[n]]]` is line n."""
+
+    types: Ragged
+    order: np.ndarray
+    vocabulary: np.ndarray
+
+    def lines_with(self, chosen: Sequence[bool]) -> np.ndarray:
+        """The lines that hold any of the chosen tokens of the vocabulary."""
+        holds = np.zeros(len(self.types), bool)
+        holds[self.types.rows()[np.array(chosen, bool)[self.types.values]]] = True
+        return np.flatnonzero(holds[self.order])
 
 
-def _plain(message: Any) -> Any:
-    if isinstance(message, str):
-        return message.split()
-    if not np.iterable(message):
-        return message
-    if hasattr(message, "tolist"):
-        return message.tolist()
-    return [token.item() if hasattr(token, "item") else token for token in message]
+def merged(blocks: list[Block]) -> Coded:
+    vocabulary, parts = _coded(blocks)
+    types, places = ragged.distinct(parts)
+    firsts = np.cumsum([0, *map(len, parts)])
+    index = [
+        places[first:last] if block.order is None else places[first:last][block.order]
+        for block, first, last in zip(blocks, firsts[:-1], firsts[1:], strict=True)
+    ]
+    return Coded(types, np.concatenate(index), vocabulary)
 
 
-def checked_block(entries: list, convert: Callable[[Any], Any] = lambda entry: entry) -> Block:
-    """Entries that are not yet lists of tokens get one chance to become them, by `convert`."""
-    tokens = itertools.chain.from_iterable(entries)
-    if not (set(map(type, entries)) <= {list} and set(map(type, tokens)) <= {int, str}):
-        entries = [*map(convert, entries)]
-        for number, entry in enumerate(entries, start=1):
-            try:
-                checked_tokens(entry)
-            except ValueError as error:
-                raise ElccError(f"line {number} of the corpus: {error}.") from None
-    return Block.of(entries)
-
-
-def checked_tokens(value: Any) -> list[Token]:
-    if not isinstance(value, list):
-        raise ValueError(f"it is {kind_of(value)}, not an array of tokens")
-    for place, token in enumerate(value, start=1):
-        if type(token) not in (int, str):
-            raise ValueError(f"token {place} is {kind_of(token)}; tokens are integers or strings")
-    return value
-
-
-def kind_of(value: Any) -> str:
-    kinds = {float: "a float", bool: "a boolean", list: "a nested array", dict: "an object"}
-    shown = json.dumps(value, default=repr)[:30]
-    return "null" if value is None else f"{kinds.get(type(value), 'a single value')} ({shown})"
+def _coded(blocks: list[Block]) -> tuple[np.ndarray, list[Ragged]]:
+    """One vocabulary for all blocks, and their rows as codes into it."""
+    tokens = [block.rows.values for block in blocks]
+    if any(b.tokens is not None or int(b.rows.values.max(initial=0)) >= 2**63 for b in blocks):
+        listed = [(b.tokens or (), b.rows.values) for b in map(Block.listed, blocks)]
+        known = set(itertools.chain.from_iterable(own for own, _ in listed))
+        vocabulary = np.array(sorted(known), object)
+        codes = {token: code for code, token in enumerate(vocabulary)}
+        kind = np.min_scalar_type(len(vocabulary))
+        tokens = [np.array([*map(codes.get, own)], kind).take(places) for own, places in listed]
+    elif all(v.min(initial=0) >= 0 and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
+        vocabulary = np.arange(max(int(values.max(initial=0)) for values in tokens) + 1)
+    else:
+        vocabulary = np.unique(np.concatenate([np.unique(v).astype(np.int64) for v in tokens]))
+        tokens = [np.searchsorted(vocabulary, v.astype(np.int64)).astype(np.uint32) for v in tokens]
+    kind = np.min_scalar_type(max(len(vocabulary) - 1, 0))
+    return vocabulary, [
+        Ragged(values.astype(kind, copy=False), block.rows.offsets)
+        for values, block in zip(tokens, blocks, strict=True)
+    ]

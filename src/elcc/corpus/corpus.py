@@ -3,22 +3,22 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from elcc.corpus import meaning_tables, ragged
-from elcc.corpus.blocks import Block, Token, block_of
+from elcc.corpus import arrow, assembly, cells, names, ragged, tables
+from elcc.corpus.blocks import Token
+from elcc.corpus.choices import Account, Choices, NoEffect
 from elcc.corpus.ragged import Ragged
 from elcc.support.errors import ElccError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-SMALL_IDS = 2**16  # ids below this serve as their own codes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,35 +37,39 @@ class Corpus:
     # The tables are read when first needed.
     read_meanings: Callable[[], pa.Table] | None = None
     read_utterances: Callable[[], pa.Table] | None = None
+    account: Account = dataclasses.field(default_factory=Account)
 
     @staticmethod
-    def from_lines(
-        lines: Iterable[Sequence[Token]] | np.ndarray,
-        meanings: Any = None,
-        *,
-        eos: Token | None = None,
-        start: Token | None = None,
-        attributes: Sequence[str] | None = None,
-        attribute_sizes: Sequence[int] | None = None,
-    ) -> "Corpus":
-        """A corpus from lists or an array. `meanings` is an array, a DataFrame or sets."""
-        corpus = Corpus.from_blocks([block_of(lines)]).replace(eos=eos, start=start)
-        if meanings is None:
-            return corpus
-        return corpus.with_meanings(meaning_tables.of(meanings, attributes, attribute_sizes))
+    def from_lines(lines: Any, meanings: Any = None, **options: Any) -> "Corpus":
+        """A corpus from lists, strings, an array or a DataFrame, read as a file of them would be.
+
+        `meanings` is an array, a DataFrame, records or sets. The options are those of `elcc.read`.
+        """
+        choices = Choices.of(**options)
+        for option in ("group_by", "header"):
+            if getattr(choices, option) not in (None, ()):
+                raise NoEffect(option, "it is for `elcc.read_groups` and files")
+        known = None if meanings is None else tables.of(meanings, Choices(), names.MEANING)
+        corpus = Corpus.of(assembly.assemble(tables.of(lines, choices), known, choices), choices)
+        for warning in corpus.account.warnings:
+            logging.getLogger("elcc").warning(warning)
+        return corpus
 
     @staticmethod
-    def from_blocks(blocks: list[Block]) -> "Corpus":
-        if not any(len(block.rows) for block in blocks):
-            raise ElccError("There are no lines in it.")
-        vocabulary, parts = _coded(blocks)
-        types, places = ragged.distinct(parts)
-        firsts = np.cumsum([0, *map(len, parts)])
-        index = [
-            places[first:last] if block.order is None else places[first:last][block.order]
-            for block, first, last in zip(blocks, firsts[:-1], firsts[1:], strict=True)
-        ]
-        return Corpus(types, np.concatenate(index), vocabulary)
+    def of(parts: assembly.Parts, choices: Choices) -> "Corpus":
+        corpus = Corpus(*parts.lines, account=parts.account)
+        for option in ("eos", "start"):
+            token = getattr(choices, option)
+            if token is not None:
+                spellings = token, cells.composed(str(token)), cells.number(str(token))
+                code = next((c for c in map(corpus.code, spellings) if c >= 0), -1)
+                places = corpus.types.first(code)
+                used = places < corpus.types.lengths
+                if not (used & (places == 0) if option == "start" else used).any():
+                    never = "never occurs" if option == "eos" else "starts no message"
+                    raise NoEffect(option, f"the token {token} {never}")
+                corpus = corpus.replace(**{option: corpus.vocabulary[code : code + 1].tolist()[0]})
+        return corpus if parts.meanings is None else corpus.with_meanings(parts.meanings)
 
     def replace(self, **changes: Any) -> "Corpus":
         return dataclasses.replace(self, **changes)
@@ -77,6 +81,11 @@ class Corpus:
         """Read the meanings now, so that any fault in them is found now."""
         self.meaning_table  # noqa: B018
         return self
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How it was read, and what was left out."""
+        return dataclasses.asdict(self.account) | {"eos": self.eos, "start": self.start}
 
     def __len__(self) -> int:
         return len(self.index)
@@ -139,7 +148,7 @@ class Corpus:
         table = self.utterance_table
         if table is None:
             return self
-        line, offset, length = (table[name].to_numpy() for name in ("line", "offset", "length"))
+        line, offset, length = (arrow.numbers(table[name]) for name in ("line", "offset", "length"))
         if (
             line.max() >= len(self)
             or (offset + length > self.types.lengths[self.index[line]]).any()
@@ -164,7 +173,7 @@ class Corpus:
         used, index = np.unique(self.index[lines], return_inverse=True)
         return Corpus(self.types.take(used), index, self.vocabulary, self.eos, self.start)
 
-    def code(self, token: Token | None) -> int:
+    def code(self, token: Token | float | None) -> int:
         """The code of a token, or -1. A token typed as text finds the integer it spells."""
         if token is None:
             return -1
@@ -173,27 +182,3 @@ class Corpus:
 
     def spell(self, codes: np.ndarray) -> str:
         return " ".join(map(str, self.vocabulary[codes]))
-
-
-def _coded(blocks: list[Block]) -> tuple[np.ndarray, list[Ragged]]:
-    """One vocabulary for all blocks, and their rows as codes into it."""
-    tokens = [block.rows.values for block in blocks]
-    if any(block.tokens is not None for block in blocks):
-        listed = [(b.tokens or (), b.rows.values) for b in map(Block.listed, blocks)]
-        known = set(itertools.chain.from_iterable(own for own, _ in listed))
-        if len(set(map(type, known))) > 1:
-            word = min(token for token in known if isinstance(token, str))
-            raise ElccError(f"Its tokens mix integers with strings, such as {word!r}.")
-        vocabulary = np.array(sorted(known), object)
-        codes = {token: code for code, token in enumerate(vocabulary)}
-        tokens = [np.array([*map(codes.get, own)], np.uint32)[places] for own, places in listed]
-    elif all(v.min(initial=0) >= 0 and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
-        vocabulary = np.arange(max(int(values.max(initial=0)) for values in tokens) + 1)
-    else:
-        vocabulary = np.unique(np.concatenate([np.unique(v).astype(np.int64) for v in tokens]))
-        tokens = [np.searchsorted(vocabulary, v.astype(np.int64)).astype(np.uint32) for v in tokens]
-    kind = np.min_scalar_type(max(len(vocabulary) - 1, 0))
-    return vocabulary, [
-        Ragged(values.astype(kind, copy=False), block.rows.offsets)
-        for values, block in zip(tokens, blocks, strict=True)
-    ]

@@ -1,143 +1,162 @@
-"""Meanings in any shape, as one kind of table.
+"""The third step of reading, for meanings: cells become attributes, a vector or a set.
 
 Columns named `attr_...` are categorical attributes, `vector` is a list of floats, and
 `concepts` is a set of names. Other columns are kept for people to read.
 """
 
-import contextlib
-import itertools
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from elcc.corpus.writer import as_table
-from elcc.support.errors import ElccError, unknown
+from elcc.corpus import arrow, meaning_cells, names
+from elcc.corpus.arrow import Column
+from elcc.corpus.choices import Account, Choices, listing
+from elcc.corpus.names import ATTRIBUTE, CONCEPTS, VECTOR
+from elcc.corpus.tables import Table
+from elcc.support.errors import ElccError
 
-ATTRIBUTE, VECTOR, CONCEPTS = "attr_", "vector", "concepts"
-_ROW_NUMBERS = re.compile(r"id|index|row|line|unnamed: 0|__index_level_0__", re.IGNORECASE)
-
-
-def of(meanings: Any, attributes: Sequence[str] | None, sizes: Sequence[int] | None) -> pa.Table:
-    """`attributes` names the columns to analyse; `sizes` are the widths of one-hot blocks."""
-    if hasattr(meanings, "to_dict"):  # a DataFrame
-        meanings = {str(name): column.to_numpy() for name, column in meanings.items()}
-    if isinstance(meanings, list | tuple) and meanings and isinstance(meanings[0], Mapping):
-        if not all(isinstance(row, Mapping) for row in meanings):
-            raise ElccError("Some meanings are objects, and some are not.")
-        names = dict.fromkeys(itertools.chain.from_iterable(meanings))
-        meanings = {name: [row.get(name) for row in meanings] for name in names}
-    try:
-        if isinstance(meanings, Mapping):
-            meanings = pa.table({name: _column(values) for name, values in meanings.items()})
-        if isinstance(meanings, pa.Table):
-            return _from_columns(meanings, attributes, sizes)
-        if not hasattr(meanings, "shape") and _are_sets(meanings):
-            return pa.table({CONCEPTS: [sorted(set(map(str, row))) for row in meanings]})
-        return _from_array(np.asarray(meanings), sizes)
-    except (pa.ArrowException, ValueError, TypeError) as error:
-        raise ElccError(f"The meanings do not form a table: {error}") from None
+ONE_HOT = b"one-hot"  # in a table's metadata: its numbers are places in blocks, not quantities
 
 
-def _column(values: Any) -> pa.Array:
-    """Text that spells numbers throughout becomes numbers, with either decimal mark."""
-    column = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
-    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
-        return column
-    encoded = column.dictionary_encode()
-    labels = encoded.dictionary.to_pylist()
-    for kind in () if column.null_count else (int, float):
-        with contextlib.suppress(ValueError, OverflowError):
-            return pa.array([kind(text.replace(",", ".")) for text in labels]).take(encoded.indices)
-    spellings: dict[str, str] = {}
-    labels = [spellings.setdefault(_label_key(label), label) for label in labels]
-    return pa.array(labels, pa.string()).take(encoded.indices)
-
-
-def _label_key(label: str) -> str:
-    """`Red`, `red` and `red.` are one label. Codes such as `Aa` and `aa` stay apart."""
-    plain = unicodedata.normalize("NFKC", label).strip()
-    return plain.casefold().rstrip(".") if len(plain) > 2 and plain.strip(".") else plain
-
-
-def _are_sets(rows: Sequence) -> bool:
-    """Sets, lists of names and lists of unequal length are; lists of numbers are attributes."""
-    kinds = set(map(type, rows))
-    if not all(issubclass(kind, set | frozenset | list | tuple) for kind in kinds):
-        return False
-    unordered = any(issubclass(kind, set | frozenset) for kind in kinds)
-    return unordered or len(set(map(len, rows))) > 1 or _share_places(rows)
-
-
-def _share_places(rows: Sequence) -> bool:
-    """Whether one name turns up in different places, so that places cannot be attributes."""
-    if not rows or not any(isinstance(atom, str) and not atom.isdigit() for atom in rows[0]):
-        return False
-    places = [{str(row[place]) for row in rows} for place in range(len(rows[0]))]
-    return sum(map(len, places)) > len(set().union(*places))
-
-
-def _from_columns(
-    table: pa.Table, attributes: Sequence[str] | None, sizes: Sequence[int] | None
-) -> pa.Table:
-    known = {name.lower(): name for name in table.column_names}
-    if attributes:
-        if missing := [name for name in attributes if name.lower() not in known]:
-            raise unknown("column of meanings", missing[0], table.column_names)
-        chosen = [known[name.lower()] for name in attributes]
-    elif any(name.startswith(ATTRIBUTE) or name in (VECTOR, CONCEPTS) for name in known):
-        return table.rename_columns([name.lower() for name in table.column_names])
-    else:
-        chosen = [name for name in table.column_names if not _ROW_NUMBERS.fullmatch(name)]
-    table = table.select(chosen)
-    if len(chosen) == 1 and pa.types.is_nested(table[0].type):
-        return of(table[0].to_pylist(), None, sizes)
-    numeric = [pa.types.is_floating(c.type) or pa.types.is_integer(c.type) for c in table.columns]
-    fractional = [
-        name
-        for name, column in zip(chosen, table.columns, strict=True)
-        if pa.types.is_floating(column.type) and (column.drop_null().to_numpy() % 1).any()
-    ]
-    if chosen and all(numeric):
-        matrix = np.column_stack([column.to_numpy() for column in table.columns])
-        if fractional or sizes or _one_hot_sizes(matrix):
-            return _from_array(matrix, sizes)
-    if fractional and not attributes:
+def of(table: Table, chosen: list[str], choices: Choices, account: Account) -> pa.Table:
+    """From the chosen columns, which have been `parsed`."""
+    kind, parts, special = choices.meaning_type, dict[str, Any](), dict[str, pa.Array]()
+    for name in chosen:
+        column = table.columns[name]
+        items, lengths = meaning_cells.flat(column)
+        values = meaning_cells.values_of(items, account)
+        own = {VECTOR: "vector", CONCEPTS: "set"}.get(name.lower()) if kind is None else None
+        if not arrow.is_list(column) and (kind or own) != "set":
+            parts[re.sub(f"(?i)^{ATTRIBUTE}", "", name)] = values
+        elif _is_set(column, values, lengths, kind or own, account):
+            if len(chosen) > 1 and not own:
+                cause = "holds sets, or lists of unequal length, which must be the whole meaning"
+                raise ElccError(f"The column {name!r} {cause}. Choose with --attributes.")
+            special[CONCEPTS] = _sets(values, lengths)
+        elif (uneven := lengths != lengths[0]).any():
+            cause = f"{name!r} has {lengths[uneven][0]} values here, and {lengths[0]} at first."
+            raise table.fault(
+                uneven.argmax(), f"{cause} If they are sets, give --meaning-type set."
+            )
+        elif isinstance(values, np.ndarray) and (own or (len(chosen) == 1 and _real(values))):
+            special[VECTOR] = _vectors(values.reshape(len(table), -1))
+        else:
+            width, prefix = int(lengths[0]), f"{name}_" if len(chosen) > 1 else ""
+            places = np.arange(len(values)).reshape(-1, width).T
+            pick = values.take if isinstance(values, np.ndarray) else partial(arrow.take, values)
+            parts |= {f"{prefix}{n}": pick(slot) for n, slot in enumerate(places)}
+    if all(map(names.is_declared, chosen)) and len(parts) + len(special) == len(chosen):
+        kind = kind or "attributes"
+    numeric = bool(parts) and all(isinstance(values, np.ndarray) for values in parts.values())
+    real = [name for name, values in parts.items() if _real(values)]
+    if kind == "vector" and not numeric and not special:
+        raise ElccError("--meaning-type vector needs numbers. Choose them with --attributes.")
+    if real and len(real) < len(parts) and not (choices.attributes or kind):
         raise ElccError(
-            f"The column {fractional[0]!r} holds fractions, beside columns of categories. "
-            "Name the columns that make up a meaning with --attributes."
+            f"The column {real[0]!r} holds fractions, beside columns of categories. Name the "
+            f"columns that make up a meaning with --attributes; there are: {listing(chosen)}."
         )
-    return table.rename_columns([ATTRIBUTE + name.removeprefix(ATTRIBUTE) for name in chosen])
+    metadata, said = None, []
+    if numeric and (kind == "vector" or (real and kind is None)):
+        parts, special[VECTOR] = {}, _vectors(np.column_stack([*parts.values()]))
+    elif sizes := _blocks(parts if numeric else {}, choices.attribute_sizes, kind is None):
+        blocks = np.split(np.column_stack([*parts.values()]), np.cumsum(sizes)[:-1], axis=1)
+        parts, metadata = {str(n): b.argmax(1) for n, b in enumerate(blocks)}, {ONE_HOT: b""}
+        said.append(f"one-hot blocks of {listing(sizes)} in {listing(chosen)}")
+    elif parts:
+        count = f"{len(parts)} attribute{'s' * (len(parts) > 1)}"
+        how = "from" if len(parts) + len(special) > len(chosen) else "named"
+        said.append(f"{count} {how} {listing(chosen)}")
+    if len(parts) == 1 and not kind and _are_digits(*parts.values()):
+        account.warnings.append(
+            f"Took each {chosen[0]!r} as one label. If each digit is an attribute, give "
+            "--meaning-type attributes."
+        )
+    if VECTOR in special:
+        said.append(f"a vector of {special[VECTOR].type.list_size} from {listing(chosen)}")
+    if CONCEPTS in special:
+        said.append(f"sets from {listing(chosen)}")
+    account.meanings = " and ".join(said)
+    columns = {ATTRIBUTE + name: _arrow(values) for name, values in parts.items()} | special
+    return pa.Table.from_arrays([*columns.values()], [*columns], metadata=metadata)
 
 
-def _from_array(array: np.ndarray, sizes: Sequence[int] | None) -> pa.Table:
-    array = array.reshape(len(array), -1)
-    if array.dtype.kind == "f":
-        if not np.isfinite(array).all():
-            raise ElccError("The meanings hold NaN, infinity or an empty cell.")
-        if (array % 1).any():
-            return as_table({VECTOR: array})
-        array = array.astype(np.int64)
-    if sizes := sizes or _one_hot_sizes(array):
-        blocks = np.split(array, np.cumsum(sizes)[:-1], axis=1)
-        if sum(sizes) != array.shape[1] or any(((b != 0).sum(1) != 1).any() for b in blocks):
-            raise ElccError(f"The meanings are not one-hot blocks of the sizes {list(sizes)}.")
-        array = np.column_stack([block.argmax(1) for block in blocks])
-    return as_table({f"{ATTRIBUTE}{n}": column for n, column in enumerate(array.T)})
+def _are_digits(values: np.ndarray | pa.Array) -> bool:
+    """Whether they are labels such as 01 and 10."""
+    return isinstance(values, pa.Array) and bool(arrow.matches(values, r"^\d\d+$").all())
 
 
-def _one_hot_sizes(array: np.ndarray) -> list[int] | None:
+def _real(values: np.ndarray | pa.Array) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.kind == "f"
+
+
+def _arrow(values: np.ndarray | pa.Array) -> pa.Array:
+    return arrow.of_numpy(values) if isinstance(values, np.ndarray) else values
+
+
+def _vectors(matrix: np.ndarray) -> pa.Array:
+    flat = matrix.ravel() if matrix.dtype.kind == "f" else matrix.ravel().astype(float)
+    return pa.FixedSizeListArray.from_arrays(arrow.of_numpy(flat), matrix.shape[1])
+
+
+def _sets(values: np.ndarray | pa.Array, lengths: np.ndarray) -> pa.Array:
+    atoms, codes = arrow.distinct(_arrow(values))
+    spelled, ranks = np.unique([*map(str, atoms), ""], return_inverse=True)
+    keys = np.sort(np.repeat(np.arange(len(lengths)), lengths) * len(spelled) + ranks[codes])
+    rows, kept = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(spelled))
+    members = arrow.take(arrow.texts(spelled.tolist()), kept)
+    return arrow.lists(members, np.bincount(rows, minlength=len(lengths)))
+
+
+def _is_set(
+    column: Column, values: Any, lengths: np.ndarray, kind: str | None, account: Account
+) -> bool:
+    """Lists are slots, unless they vary in length or their names move about and never repeat."""
+    if kind is not None or arrow.kind(column).value_field.name == arrow.MEMBER:
+        return kind in (None, "set")
+    if _real(values) or lengths.min() < lengths.max() or not lengths.any():
+        return not _real(values)
+    if isinstance(values, np.ndarray):
+        return False
+    atoms, codes = arrow.distinct(values)
+    rows = codes.reshape(len(lengths), -1)
+    if sum(np.count_nonzero(np.bincount(slot)) for slot in rows.T) == len(atoms):
+        return False
+    ordered = np.sort(rows, axis=1)
+    if (ordered[:, 1:] == ordered[:, :-1]).any():
+        return False
+    if len(np.unique(ordered, axis=0)) < len(np.unique(rows, axis=0)):
+        account.warnings.append(
+            "The same names occur in different orders, and are read as one set. If the order "
+            "is part of the meaning, give --meaning-type attributes."
+        )
+    return True
+
+
+def _blocks(parts: dict[str, np.ndarray], sizes: Sequence[int], guess: bool) -> Sequence[int]:
     """The widths of the blocks, if every row is one-hot blocks side by side."""
-    if array.dtype.kind not in "biuf" or array.shape[1] < 2 or not np.isin(array, (0, 1)).all():
-        return None
-    totals = np.cumsum(array, axis=1, dtype=np.int32)
-    even = (totals == totals[0]).all(0)
-    counts, ends = np.unique(totals[0][even], return_index=True)
-    ends = np.flatnonzero(even)[ends[counts > 0]] + 1
-    if not even[-1] or len(ends) != totals[0, -1] or not len(ends):
-        return None
-    ends[-1] = array.shape[1]
-    return np.diff(ends, prepend=0).tolist()
+    found: list[int] = []
+    binary = len(parts) > 1 and all(((v == 0) | (v == 1)).all() for v in parts.values())
+    if binary and (sizes or guess):
+        totals = np.cumsum(np.column_stack([*parts.values()]), axis=1, dtype=np.int32)
+        even = (totals == totals[0]).all(0)
+        if sizes and sum(sizes) == len(parts) and min(sizes) > 0:
+            ends = np.cumsum(sizes) - 1
+            if even[ends].all() and (totals[0, ends] == np.arange(len(sizes)) + 1).all():
+                return sizes
+        counts, ends = np.unique(totals[0][even], return_index=True)
+        ends = np.flatnonzero(even)[ends[counts > 0]] + 1
+        if even[-1] and len(ends) == totals[0, -1] > 0:
+            found = np.diff([0, *ends[:-1], len(parts)]).tolist()
+    if sizes:
+        raise ElccError(f"The meanings are not one-hot blocks of the sizes {listing(sizes)}.")
+    return found
+
+
+def is_slot(name: str) -> bool:
+    """Whether it is the name that a place in a list of attributes gets."""
+    return bool(re.fullmatch(rf"{ATTRIBUTE}\d+", name))

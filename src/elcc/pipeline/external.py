@@ -17,7 +17,7 @@ from elcc.corpus.writer import as_table, no_utterances
 from elcc.pipeline import runner
 from elcc.project import schemas
 from elcc.project.project import Job, Project
-from elcc.reading import meaning_files, reading
+from elcc.reading import arrays, reading
 from elcc.records import outputs
 from elcc.support import children, files
 from elcc.support.errors import ElccError
@@ -72,7 +72,7 @@ def _collected(staging: Path) -> dict[str, Any]:
         pq.write_table(meanings, staging / records.MEANINGS)
     if not (staging / records.UTTERANCES).exists():
         pq.write_table(as_table(no_utterances()), staging / records.UTTERANCES)
-    utterances = meaning_files.parquet(staging / records.UTTERANCES)
+    utterances = arrays.parquet(staging / records.UTTERANCES)
     corpus = corpus.replace(read_utterances=lambda: utterances)
     validation.check_corpus(corpus, checked.channel)
     for name, content in ((records.AGENTS, _NO_WEIGHTS), (records.CURVES, b"update,success\n")):

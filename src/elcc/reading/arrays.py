@@ -1,30 +1,53 @@
-"""Corpora saved as arrays: .npy, torch tensors, and EGG's Interaction."""
+"""Binary files as a table: NumPy's, Parquet, torch's, and EGG's Interaction."""
 
 import pickle
+import re
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from elcc.corpus import arrow, names, tables
+from elcc.corpus.choices import Choices
+from elcc.corpus.tables import Table
 from elcc.support.errors import ElccError, require
 
+INTERACTION = re.compile(r"interaction_gpu\d+")
 
-def npy(path: Path) -> np.ndarray:
+
+def numpy_file(path: Path) -> Any:
+    """An array, or the arrays of an .npz by name."""
     try:
-        return np.load(path, mmap_mode="r")
-    except (ValueError, EOFError) as error:
+        saved = np.load(path, mmap_mode="r")
+        if isinstance(saved, np.ndarray):
+            return saved
+        with saved:
+            return dict(saved)
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
         raise ElccError(
             f"It is not an array of plain values ({error}). Pickled objects are never loaded: "
             "pad ragged messages to one length, or save them as JSONL."
         ) from None
 
 
+def parquet(path: Path) -> pa.Table:
+    import pyarrow.parquet as pq
+
+    try:
+        with path.open("rb") as file:
+            return pq.ParquetFile(file).read()
+    except pa.ArrowException as error:
+        raise ElccError(f"{path} is not a whole Parquet file: {error}") from None
+
+
 class Interaction:
     """Stands in for EGG's class, so that its files load with no code of theirs being run."""
 
 
-def torch_file(path: Path) -> tuple[Any, np.ndarray | None]:
-    """The messages, and the sender's inputs if the file has them."""
+def torch_file(path: Path, choices: Choices, bare: str) -> Table:
+    """A file in EGG's `<split>/epoch_<n>/` also gets the columns `split` and `epoch`."""
     require("torch", "torch")
     import torch
 
@@ -36,15 +59,20 @@ def torch_file(path: Path) -> tuple[Any, np.ndarray | None]:
             "It is damaged, or holds objects other than tensors and EGG's Interaction, which "
             "are never unpickled. Save the tensor of messages alone."
         ) from None
+    if not isinstance(saved, Interaction):
+        return tables.of(saved, choices, bare)
+    fields = {name: value for name, value in vars(saved).items() if value is not None}
+    if names.MESSAGE not in fields:
+        raise ElccError(f"The Interaction has no messages, only: {', '.join(fields)}.")
+    table, folder = tables.of(fields, choices, bare), path.resolve().parent
+    if epoch := re.fullmatch(r"epoch_(\d+)", folder.name):
+        same = np.zeros(len(table), int)
+        table.columns["split"] = arrow.take(arrow.texts([folder.parent.name]), same)
+        table.columns["epoch"] = arrow.of_numpy(same + int(epoch[1]))
+    return table
 
-    def array(value: Any) -> Any:
-        if not isinstance(value, torch.Tensor):
-            return value
-        return (value.float() if value.is_floating_point() else value).detach().numpy()
 
-    fields = vars(saved) if isinstance(saved, Interaction) else saved
-    if not isinstance(fields, dict):
-        return array(saved), None
-    if fields.get("message") is None:
-        raise ElccError(f"It has no entry 'message', only: {', '.join(map(str, fields))}.")
-    return array(fields["message"]), array(fields.get("sender_input"))
+def interactions(folder: Path) -> list[Path]:
+    """The files that EGG's InteractionSaver wrote at any depth, in the order of their epochs."""
+    found = (path for path in folder.rglob("interaction_gpu*") if INTERACTION.fullmatch(path.name))
+    return sorted(found, key=lambda path: names.natural(str(path)))

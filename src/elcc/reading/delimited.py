@@ -1,129 +1,229 @@
-"""CSV and TSV files, as spreadsheets save them."""
+"""CSV, TSV and workbooks as a table of text, from files as people save them."""
 
 import collections
 import csv
 import io
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from elcc.corpus.blocks import checked_block
-from elcc.corpus.corpus import Corpus
-from elcc.reading import scanning, words
+from elcc.corpus import arrow, cells, names, tables
+from elcc.corpus.arrow import Column
+from elcc.corpus.choices import Choices, counted, listing
+from elcc.corpus.tables import PROBED, Table
+from elcc.reading import scanning
 from elcc.support.errors import ElccError, unknown
 
-MESSAGE_COLUMNS = ("message", "messages", "msg", "utterance", "form", "tokens", "signal")
-TEXT = pa.large_string()
 Row = tuple[int, list[str]]  # with the number of its line
+FENCE = re.compile(rb"\A\s*```\w*(?=\n)|\n```\s*\Z")
 
 
-def columns(path: Path, meanings_for: int | None = None) -> dict[str, pa.Array]:
-    """The columns by name. Empty rows and columns, and titles above the header, are left out.
-
-    A file of numbers that holds the meanings for so many messages needs no header.
-    """
-    headed = meanings_for is None
-    with scanning.open_bytes(path) as file:
-        try:
-            content = b"".join(scanning.texts(file)).decode()
-        except UnicodeError:
-            raise ElccError("It is not UTF-8 text. Save it as CSV UTF-8.") from None
+def read(path: Path, choices: Choices, rows_wanted: int | None, marks: str = ",;\t|") -> Table:
+    """`rows_wanted` is the number of messages, if the file holds their meanings."""
+    content = scanning.content(path).rstrip(b"\n")
+    if content.endswith(b"```"):
+        content = FENCE.sub(b"", content)
     csv.field_size_limit(scanning.MAX_LINE_BYTES)
-    delimiter = max("\t;,", key=lambda mark: _fit(content[:65536], mark))
-    rows = _filled_rows(content, delimiter)
-    top = [(number, [*map(str.strip, row)]) for number, row in itertools.islice(rows, 50)]
+    sample = content[: 2**16].decode(errors="ignore")
+    mark = max(marks, key=lambda mark: _fit(sample, mark, choices))
+    top = list(itertools.islice(_rows(content, mark), PROBED))
     if not top:
-        raise ElccError("There are no lines in it.")
-    filled = [sum(map(bool, row)) for _, row in top]
-    named = (n for n, (_, row) in enumerate(top) if _message_columns(row))
-    # A title fills one cell, and a header more, unless there is only one column.
-    wide = (n for n, count in enumerate(filled) if count > min(1, max(filled) - 1))
-    first = next(named, None) if headed else None
-    first = next(wide) if first is None else first
-    number, header = top[first]
-    needed = max(place for place, name in enumerate(header) if name) + 1
-    cells = _transposed(itertools.chain(top[first:], rows), needed)
-    numeric = all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in header)
-    # As pandas names the columns of an array.
-    numbered = header == [*map(str, range(len(header)))] and len(cells[0]) - 1 == meanings_for
-    if not headed and numeric and not numbered:
-        return {f"attr_{n}": column for n, column in enumerate(cells)}
-    names = [name for name in header if name]
-    if len({name.lower() for name in names}) < len(names):
-        raise ElccError(f"line {number}: the header names a column twice.")
-    return {name: column[1:] for name, column in zip(header, cells, strict=False) if name}
-
-
-def _filled_rows(content: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, strict=True)
-    try:
-        yield from ((reader.line_num, row) for row in reader if "".join(row).strip())
-    except csv.Error as error:
-        raise ElccError(f"line {reader.line_num}: {error}.") from None
-
-
-def _transposed(rows: Iterator[Row], width: int) -> list[pa.Array]:
-    """The columns, with their cells trimmed."""
-    pieces = []
-    while batch := list(itertools.islice(rows, 4096)):
-        for number, row in batch:
-            if len(row) != width and (len(row) < width or "".join(row[width:]).strip()):
-                raise ElccError(f"line {number}: it has {len(row)} cells, and the header {width}.")
-        pieces.append([pa.array([row[n] for _, row in batch], TEXT) for n in range(width)])
-    return [pc.utf8_trim_whitespace(pa.concat_arrays(c)) for c in zip(*pieces, strict=True)]
-
-
-def _fit(sample: str, delimiter: str) -> tuple[bool, int]:
-    """How well a delimiter serves: if it sets a message column apart, and its even rows."""
-    rows = list(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter))[:50]
-    widths = collections.Counter(len(row) for row in rows if len(row) > 1)
-    headers = [row for row in rows if _message_columns(row)]
-    if headers:
-        return True, sum(len(row) == len(headers[0]) for row in rows) * 100 + len(headers[0])
-    return False, max(widths.values(), default=0)
-
-
-def _message_columns(names: list[str]) -> list[str]:
-    return [name for name in names if name.strip().lower() in MESSAGE_COLUMNS]
-
-
-def take_messages(table: dict[str, Any], column: str | None, separator: str | None) -> Corpus:
-    """Remove the column of messages from the table, and read it."""
-    found = (
-        [n for n in table if n.lower() == column.lower()] if column else _message_columns([*table])
-    )
-    if column and not found:
-        raise unknown("column", column, table)
-    if len(found) != 1:
-        raise ElccError(
-            f"Name the column of messages with --column; the columns are: {', '.join(table)}. "
-            "If each row is one message and there is no header, give --format text --separator ,"
+        return Table({})
+    first = _first_row(top, choices)
+    number, width = top[first][0], len(top[first][1])
+    found = _by_arrow(content, mark, number, width)
+    if found is None:
+        found = _transposed(
+            itertools.islice(_rows(content, mark), first, None), top[first:], choices
         )
-    cells = table.pop(found[0])
-    return messages(cells.to_pylist() if isinstance(cells, pa.Array) else cells, separator)
+    return _named(Table({}, "line"), *found, top, first, choices, rows_wanted)
 
 
-def messages(cells: list, separator: str | None) -> Corpus:
-    """Messages given as arrays, as JSON text, or as separated text."""
-    if not all(isinstance(cell, str) for cell in cells):
-        return Corpus.from_blocks([checked_block(cells)])
-    if separator is None and any(cell.startswith("[") for cell in cells):
-        # Python and NumPy print lists with other quotes and separators than JSON's.
-        marks = str.maketrans(dict.fromkeys("[],'\"", " "))
-        cells, separator = [cell.translate(marks) for cell in cells], " "
-    if separator is None:
-        separator = _separator(cells)
-    return words.spelled([words.split(map(str.encode, cells), separator)], separator)
+def _rows(content: bytes, mark: str) -> Iterator[Row]:
+    """Those that are not empty."""
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    reader, start = csv.reader(text, delimiter=mark, skipinitialspace=True, strict=True), 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield start, [*map(str.strip, row)]
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise ElccError(f"line {start}: its quotation marks do not pair up ({error}).") from None
 
 
-def _separator(cells: list[str]) -> str | None:
-    """A mark that stands between tokens, if it is clear that spaces do not."""
-    content = "\n".join(cells)
-    for mark in ",;|.":
-        if mark in content and " " not in content.replace(f"{mark} ", mark):
-            return mark
-    return None
+def _fit(sample: str, mark: str, choices: Choices) -> tuple[bool, int]:
+    """How well a delimiter serves: if it sets a known name apart, and its even rows."""
+    reader = csv.reader(io.StringIO(sample), delimiter=mark, skipinitialspace=True)
+    rows = [*itertools.islice(filter(None, reader), PROBED)]
+    headers = [row for row in rows if _is_header(row, choices)]
+    if headers:
+        even = sum(len(row) == len(headers[0]) for row in rows)
+        # A lone name heads whole lines, so the delimiter is the one that splits none of them.
+        return True, even * 100 + len(headers[0])
+    widths = collections.Counter(len(row) for row in rows if len(row) > 1)
+    even = max(widths.values(), default=0)
+    # Commas also stand inside cells, which the other marks seldom do.
+    return False, 2 * even + (mark not in ", ") if 2 * even > len(rows) else -(mark != ",")
+
+
+def _is_header(row: list[str], choices: Choices) -> bool:
+    asked = {part.strip().lower() for text in choices.column for part in text.split(",")}
+    named = (cell.strip().lower() in asked and not cell.strip().isdigit() for cell in row)
+    return any(named) or any(map(names.is_message, row)) or bool(names.positions(row))
+
+
+def _first_row(top: list[Row], choices: Choices) -> int:
+    """The place of the header, or of the first record, below any titles."""
+    filled = [sum(map(bool, row)) for _, row in top]
+    # A title fills one cell, and a row of the table more, unless there is only one column.
+    wide = [n for n, count in enumerate(filled) if count > 1 or max(filled) == 1]
+    wide = [n for n in wide if not top[n][1][0].startswith("# ")] or [0]
+    named = [n for n, (_, row) in enumerate(top) if _is_header(row, choices)]
+    named = [n for n in named if n in wide] or named
+    if named and choices.header is not False:
+        return named[0]
+    numeric = all(cells.number(cell) is not None for cell in top[0][1] if cell)
+    return 0 if numeric else wide[0]
+
+
+def _by_arrow(content: bytes, mark: str, first: int, width: int) -> tuple[list, np.ndarray] | None:
+    """The columns from the line `first` on, if each line is one row of that width."""
+    import pyarrow.csv
+
+    if mark == " " or (b'"' in content and f'{mark} "'.encode() in content):
+        return None
+    start, places = 0, [*map(str, range(width))]
+    for _ in range(first - 1):
+        start = content.index(b"\n", start) + 1
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(content)[start:]),
+            pyarrow.csv.ReadOptions(column_names=places, block_size=2**22),
+            pyarrow.csv.ParseOptions(delimiter=mark, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(places, arrow.TEXT), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if b'"' in content and len(table) != content.count(b"\n", start) + 1:
+        return None
+    return table.columns, np.arange(first, first + len(table))
+
+
+def _transposed(rows: Iterable[Row], top: list[Row], choices: Choices) -> tuple[list, np.ndarray]:
+    """Rows may end early only where there is a column for each position."""
+    found, header = list(rows), top[0][1]
+    by_position = len(choices.column) > 1 or re.search(r"[*,]|\d-\d", "".join(choices.column))
+    ragged = bool(by_position or names.positions(header))
+    width = max(place for place, cell in enumerate(header) if cell) + 1
+    if not _is_header(header, choices):
+        width = max(len(row) for _, row in (found if ragged else top[:1]))
+    for number, row in found:
+        if (len(row) < width and not ragged) or any(row[width:]):
+            quote = " A cell that holds the delimiter needs quotation marks." * (len(row) > width)
+            raise ElccError(
+                f"line {number}: it has {len(row)} cells, and the first {width}.{quote}"
+            )
+    padded = [row + [""] * (width - len(row)) for _, row in found]
+    columns = [arrow.texts([row[n] for row in padded]) for n in range(width)]
+    return columns, np.array([number for number, _ in found])
+
+
+def _named(
+    table: Table,
+    columns: list[Column],
+    numbers: np.ndarray,
+    top: list[Row],
+    first: int,
+    choices: Choices,
+    rows_wanted: int | None,
+) -> Table:
+    """Columns are named by their header, or else by their position."""
+    header = (top[first][1] + [""] * len(columns))[: len(columns)]
+    headed = choices.header
+    if headed is None:
+        headed = _has_header(top[first:], choices)
+    if headed is None and rows_wanted is not None:
+        headed = len(numbers) != rows_wanted
+    if headed is None and header[0] == "0":
+        raise ElccError(
+            f"{table.unit} {numbers[0]}: it could be a record, or the numbers of the columns. "
+            "Give --header or --no-header."
+        )
+    headed = headed is not False
+    named = [
+        ((name or f"unnamed: {n}") if headed else str(n + 1), column[int(headed) :])
+        for n, (name, column) in enumerate(zip(header, columns, strict=True))
+        if name or not cells.blank(column).all()
+    ]
+    found = tables.of_columns(named, table.unit).replace(numbers=numbers[int(headed) :])
+    if len(found.columns) == 1:  # there, an empty line is an empty row
+        found = found.take(np.flatnonzero(cells.filled(named[0][1])))
+    above = table.replace(numbers=np.array([number for number, _ in top]))
+    titles = [f"{above.place(np.arange(first))} (above the table)"] if first else []
+    return found.replace(left_out=table.left_out + titles)
+
+
+def _has_header(top: list[Row], choices: Choices) -> bool | None:
+    """None where the rows do not show it."""
+    (_, first), below = top[0], [row for _, row in top[1:]]
+    if _is_header(first, choices):
+        return True
+    filled = [cell for cell in first if cell and not names.is_row_number(cell)]
+    if len(filled) > 1 and filled == [*map(str, range(len(filled)))]:  # as pandas numbers them
+        return True if len(filled) < len(first) and first[0] != "0" else None
+    columns = [[row[n] for row in below if n < len(row) and row[n]] for n in range(len(first))]
+
+    def worded(cell: str) -> bool:
+        return bool(re.search(r"[^\W\d]", cell)) and cells.number(cell) is None
+
+    pairs = list(zip(first, columns, strict=True))
+    if any(worded(cell) and rest and not any(map(worded, rest)) for cell, rest in pairs):
+        return True
+    if any(cell and (cell in rest or not worded(cell)) for cell, rest in pairs):
+        return False
+    # Labels come back, and the name of their column does not.
+    return True if all(len(rest) >= 2 * len(set(rest)) > 0 for rest in columns) else None
+
+
+def workbook(path: Path, choices: Choices, rows_wanted: int | None) -> Table:
+    """The sheet named, or the only one that has a table of messages."""
+    import python_calamine as calamine
+
+    try:
+        with path.open("rb") as file:
+            book = calamine.CalamineWorkbook.from_filelike(file)
+        sheets = {name: _sheet(book, name) for name in book.sheet_names}
+    except calamine.CalamineError as error:
+        raise ElccError(f"It is not a whole workbook: {error}.") from None
+    if choices.table not in (None, *sheets):
+        raise unknown("sheet", str(choices.table), sheets)
+    filled = [name for name, rows in sheets.items() if rows and choices.table in (None, name)]
+    named = [n for n in filled if any(_is_header(row, choices) for _, row in sheets[n][:PROBED])]
+    if len(named or filled) > 1:
+        raise ElccError(f"Name a sheet with --table; there are: {listing(named or filled)}.")
+    if not filled:
+        return Table({})
+    name = (named or filled)[0]
+    rows, others = sheets[name], [other for other, rows in sheets.items() if rows and other != name]
+    first = _first_row(rows[:PROBED], choices)
+    columns = [*map(arrow.texts, zip(*(row for _, row in rows[first:]), strict=True))]
+    numbers = np.array([number for number, _ in rows[first:]])
+    table = Table({}, "row", left_out=[counted("sheet", others)] if others else [])
+    return _named(table, columns, numbers, rows[:PROBED], first, choices, rows_wanted)
+
+
+def _sheet(book: Any, name: str) -> list[Row]:
+    def text(cell: Any) -> str:
+        return str(cells.label(cell)) if isinstance(cell, float) else str(cell).strip()
+
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = enumerate(([*map(text, row)] for row in sheet.to_python(skip_empty_area=False)), start=1)
+    return [(number, row) for number, row in rows if any(row)]

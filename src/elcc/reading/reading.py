@@ -1,184 +1,173 @@
 """Reading a corpus from a run's folder, or from a file in any of the known formats."""
 
 import contextlib
+import dataclasses
 import gzip
+import logging
+import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from elcc import records
-from elcc.corpus import blocks, meaning_tables
-from elcc.corpus.blocks import Token
+from elcc.corpus import arrow, assembly, names, tables
+from elcc.corpus.choices import Choices, listing
 from elcc.corpus.corpus import Corpus
-from elcc.reading import lines, scanning
-from elcc.support.errors import ElccError, unknown
+from elcc.corpus.tables import Table
+from elcc.reading import arrays, formats
+from elcc.support.errors import ElccError
 
-FORMATS = ("jsonl", "json", "pairs", "objects", "text", "csv", "npy", "torch")
-_PAIR = re.compile(rb'\s*\[\s*(?:"(?:[^"\\]|\\.)*"|\[[^\[\]]*\])\s*,\s*[\[{]')
-_DOTTED_PAIR = re.compile(rb'\s*\[\s*"\w+(?:[. ]\w+)+"\s*,\s*"[^"]*"\s*\]')
+MEANINGS_MARK = ".meanings"  # talk.jsonl has its meanings in talk.meanings.csv
 
 
-def read(
-    path: str | Path,
-    *,
-    meanings: Any = None,
-    eos: Token | None = None,
-    start: Token | None = None,
-    format: str | None = None,
-    column: str | None = None,
-    separator: str | None = None,
-    attributes: Sequence[str] | None = None,
-    attribute_sizes: Sequence[int] | None = None,
-) -> Corpus:
+class Groups(NamedTuple):
+    whole: Corpus
+    parts: list[tuple[dict[str, Any], Corpus]]  # each with its values of the columns grouped by
+
+
+def read(path: Any, *, meanings: Any = None, **options: Any) -> Corpus:
     """Read a corpus. A run brings its meanings and its EoS; for other files, give them.
 
-    `meanings` is a file, an array or a DataFrame. The other options settle what a file leaves
-    open, as the options of `elcc analyze` do.
+    `path` may also be a DataFrame or an array, and so may `meanings`. The options are those of
+    `elcc analyze`, such as `eos=0`, `attributes=["hue", "shape"]` or `where={"epoch": 5}`.
     """
-    path = Path(path)
-    if path.is_dir() or path.name in (records.RUN, records.METADATA):
-        path = (path if path.is_dir() else path.parent) / records.CORPUS
-    if not path.is_file():
-        raise ElccError(records.missing(path))
-    if format not in (None, *FORMATS):
-        raise unknown("format", str(format), FORMATS)
-    with _naming(path):
-        corpus, inner = _parse(path, format or _format(path), column, separator)
-    if path.name == records.CORPUS:
-        corpus = _with_run(corpus, path.parent)
-    given = {"eos": eos, "start": start}
-    corpus = corpus.replace(**{name: token for name, token in given.items() if token is not None})
-    if meanings is None and inner is None and attributes:
-        corpus = corpus.by_utterance() if corpus.utterance_table else corpus
-        inner = corpus.meaning_table
-    if meanings is None and inner is None:
-        return corpus
-    from elcc.reading import meaning_files
+    if options.get("group_by"):
+        raise ElccError("Groups are several corpora: call elcc.read_groups(path, by=...).")
+    return groups(path, meanings=meanings, **options).whole
 
-    source = Path(meanings) if isinstance(meanings, str | Path) else None
-    if source and not source.is_file():
-        raise ElccError(f"{source} does not exist.")
-    with _naming(source or path):
-        found = inner if meanings is None else meanings
-        found = meaning_files.load(source, len(corpus)) if source else found
-        return corpus.with_meanings(meaning_tables.of(found, attributes, attribute_sizes))
+
+def read_groups(path: Any, by: Any, *, meanings: Any = None, **options: Any) -> dict[Any, Corpus]:
+    """A corpus for each value of the column `by`, or for each tuple of values of several."""
+    found = groups(path, meanings=meanings, group_by=by, **options).parts
+    return {(*key.values(),) if len(key) != 1 else next(iter(key.values())): c for key, c in found}
+
+
+def groups(source: Any, *, meanings: Any = None, **options: Any) -> Groups:
+    """Without `group_by`, the one part is the whole."""
+    choices, path, run = Choices.of(**options), None, None
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if path.name in (records.RUN, records.METADATA):
+            path = path.with_name(records.CORPUS)
+        if path.is_dir() and ((path / records.CORPUS).exists() or not arrays.interactions(path)):
+            path = path / records.CORPUS
+        if not path.exists():
+            raise ElccError(records.missing(path))
+        meanings = _beside(path) if meanings is None else meanings
+        run = path.parent if path.name == records.CORPUS else None
+    with _naming(path):
+        table = tables.of(source, choices) if path is None else _table(path, choices)
+    plain = _is_plain(table)
+    known = None if meanings is None else _meanings(meanings, len(table))
+    record = (run and records.read_record(run)) or {}
+    # Unless an option bears on a run's tables, they are read only when needed.
+    by_column = choices.attributes or choices.where or choices.group_by
+    lazy = not (by_column or choices.meaning_type or choices.attribute_sizes)
+    with _naming(path):
+        if run and known is None and not lazy:
+            table, known = _run_tables(table, run)
+        parts = assembly.assemble(table, known, choices)
+        corpus = Corpus.of(parts, choices)
+        if run and (record or choices.format == "jsonl") and not plain:
+            raise ElccError("A run's corpus must have one JSON array of integers on each line.")
+    if run:
+        channel = record.get("channel", {})
+        declared = {n: channel.get(n) for n in ("eos", "start") if getattr(corpus, n) is None}
+        corpus = corpus.replace(run=record, **declared)
+        corpus = _with_tables(corpus, run) if lazy and known is None else corpus
+    for warning in corpus.account.warnings:
+        logging.getLogger("elcc").warning(f"{path}: {warning}" if path else warning)
+    found = [(key, _part(corpus, key, lines)) for key, lines in parts.groups]
+    return Groups(corpus, found or [({}, corpus)])
+
+
+def _table(path: Path, choices: Choices) -> Table:
+    if path.is_dir():
+        parts = [formats.table(file, choices) for file in arrays.interactions(path)]
+        return tables.stacked(parts).replace(numbers=None)
+    return formats.table(path, choices)
+
+
+def _is_plain(table: Table) -> bool:
+    """Whether other programs would find the same tokens in it, with none of our rules."""
+    column = next(iter(table.columns.values()), None)
+    if len(table.columns) != 1 or table.messages is None or not arrow.is_list(column):
+        return False
+    tokens = arrow.kind(column).value_type
+    return not pa.types.is_floating(tokens) and not pa.types.is_nested(tokens)
+
+
+def _beside(path: Path) -> Path | None:
+    stem = path.name.removesuffix(".gz").rpartition(".")[0]
+    found = sorted(p for p in path.parent.iterdir() if p.name.startswith(f"{stem}{MEANINGS_MARK}."))
+    if len(found) > 1:
+        shown = listing(file.name for file in found)
+        raise ElccError(f"{path}: Choose among {shown} with --meanings.")
+    return found[0] if found else None
+
+
+def _meanings(source: Any, messages: int) -> Table:
+    if not isinstance(source, str | os.PathLike):
+        return tables.of(source, Choices(), names.MEANING)
+    path = Path(source)
+    if not path.is_file():
+        raise ElccError(f"{path} does not exist.")
+    with _naming(path):
+        return formats.table(path, Choices(), messages)
 
 
 @contextlib.contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _naming(path: Path | None) -> Iterator[None]:
+    def named(cause: Any) -> str:
+        placed = re.match(r"(line|row|record|entry)s? \d", str(cause))
+        return f"{path}{',' if placed else ':'} {cause}" if path else str(cause)
+
     try:
         yield
     except ElccError as error:
-        raise ElccError(f"{path}{',' if str(error)[:4] == 'line' else ':'} {error}") from None
-    except UnicodeError:
-        raise ElccError(f"{path}: It is not UTF-8 text.") from None
+        error.args = (named(error),)
+        raise
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise ElccError(f"{path}: It is not a whole gzip file: {error}.") from None
+        raise ElccError(named(f"It is not a whole gzip file: {error}.")) from None
+    except RecursionError:
+        raise ElccError(named("It is nested deeper than can be read.")) from None
 
 
-def _head(path: Path) -> bytes:
-    with scanning.open_bytes(path) as file:
-        return file.read(2**20).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def _part(corpus: Corpus, key: dict[str, Any], lines: Any) -> Corpus:
+    said = f"those with {listing(f'{name}={value}' for name, value in key.items())}"
+    rows = said if corpus.account.rows == "all" else f"{corpus.account.rows}, {said}"
+    account = dataclasses.replace(corpus.account, rows=rows)
+    part, table = corpus.take(lines).replace(run=corpus.run, account=account), corpus.meaning_table
+    return part if table is None else part.with_meanings(table.take(arrow.of_numpy(lines)))
 
 
-def _is_one_array(head: bytes) -> bool:
-    """Whether the records stand inside one JSON array, rather than each on its own line."""
-    first, _, rest = head.strip().partition(b"\n")
-    alone = not rest or not first.rstrip().endswith(b"]") or rest.lstrip().startswith((b",", b"]"))
-    return alone and bool(re.match(rb"\s*\[\s*[\[{]", head))
-
-
-def _format(path: Path) -> str:
-    head = _head(path)
-    if head.startswith(b"version https://git-lfs"):
-        raise ElccError(
-            "It is a Git LFS pointer, not the corpus. Run `git lfs pull` in its repository, or "
-            "get the published corpora with `elcc download`."
-        )
-    if head.startswith(b"\x93NUMPY"):
-        return "npy"
-    if head.startswith((b"PK\x03\x04", b"\x80\x02")):
-        return "torch"
-    if b"\0" in head or head.startswith(b"PAR1"):
-        raise ElccError("It is not UTF-8 text, a .npy array or a torch file.")
-    suffix = scanning.ending(path)
-    if suffix in (".csv", ".tsv"):
-        return "csv"
-    first, _, rest = head.strip().partition(b"\n")
-    if first.startswith(b"{"):
-        return "objects"
-    if not first.startswith(b"["):
-        return "jsonl" if suffix in (".jsonl", ".json") else "text"
-    if _is_one_array(head):
-        inside = head.lstrip()[1:]
-        if inside.lstrip().startswith(b"{"):
-            return "objects"
-        return "pairs" if _PAIR.match(inside) or _DOTTED_PAIR.match(inside) else "json"
-    if suffix == ".json" and not head.strip(b"[] \t\r\n") and head.count(b"[") == 1:
-        return "json"
-    named = _PAIR.match(first) and re.search(rb'["{]', first)
-    if named or _DOTTED_PAIR.match(first):
-        return "pairs"
-    if _PAIR.match(first) and all(map(_PAIR.match, rest.strip().splitlines()[:2])):
-        raise ElccError(
-            "line 1: token 1 is a nested array. If each line is [form, meaning], give "
-            "--format pairs."
-        )
-    return "jsonl"
-
-
-def _parse(
-    path: Path, format: str, column: str | None, separator: str | None
-) -> tuple[Corpus, Any]:
-    """The corpus, and any meanings that the file holds beside it."""
-    if format == "jsonl":
-        return lines.jsonl(path), None
-    if format == "json":
-        return lines.json_array(path), None
-    if format == "text":
-        return lines.text(path, separator), None
-    from elcc.reading import arrays, delimited
-
-    if format in ("npy", "torch"):
-        messages, inputs = (arrays.npy(path), None) if format == "npy" else arrays.torch_file(path)
-        return Corpus.from_blocks([blocks.block_of(messages)]), inputs
-    table = delimited.columns(path) if format == "csv" else _json_columns(path, format)
-    return delimited.take_messages(table, column, separator), table or None
-
-
-def _json_columns(path: Path, format: str) -> dict[str, list]:
-    whole = scanning.ending(path) == ".json" or _is_one_array(_head(path))
-    rows = lines.json_document(path) if whole else lines.json_values(path)
-    if not isinstance(rows, list):
-        raise ElccError("It holds one JSON object, not a list of messages.")
-    if format == "objects":
-        if not all(isinstance(row, dict) for row in rows):
-            raise ElccError("Some of its lines are objects, and some are not.")
-        return {name: [row.get(name) for row in rows] for name in rows[0]}
-    for number, row in enumerate(rows, start=1):
-        if not isinstance(row, list) or len(row) != 2:
-            raise ElccError(f"line {number}: it is not a pair [form, meaning].")
-    atoms = [re.split(r"[.\s]+", m.strip()) if isinstance(m, str) else m for _, m in rows]
-    return {"form": [form for form, _ in rows], "meaning": atoms}
-
-
-def _with_run(corpus: Corpus, folder: Path) -> Corpus:
-    def table(name: str) -> Any:
-        def read_table() -> Any:
-            from elcc.reading import meaning_files
-
-            return meaning_files.parquet(folder / name)
-
-        return read_table if (folder / name).exists() else None
-
-    run = records.read_record(folder) or {}
-    channel = run.get("channel", {})
-    return corpus.replace(
-        run=run,
-        eos=channel.get("eos"),
-        start=channel.get("start"),
-        read_meanings=table(records.MEANINGS),
-        read_utterances=table(records.UTTERANCES),
+def _with_tables(corpus: Corpus, folder: Path) -> Corpus:
+    meanings, utterances = (
+        partial(arrays.parquet, folder / name) if (folder / name).exists() else None
+        for name in (records.MEANINGS, records.UTTERANCES)
     )
+    if meanings is None and corpus.read_meanings:
+        return corpus
+    corpus.account.meanings = f"those of {records.MEANINGS}" if meanings else "none"
+    return corpus.replace(read_meanings=meanings, read_utterances=utterances)
+
+
+def _run_tables(table: Table, folder: Path) -> tuple[Table, Table | None]:
+    """A row for each utterance, with the columns of its line beside its own."""
+    corpus = _with_tables(Corpus.of(assembly.assemble(table, None, Choices()), Choices()), folder)
+    meanings, spoken = corpus.meaning_table, corpus.utterance_table
+    if spoken is None:
+        return table, None if meanings is None else tables.of_arrow(meanings)
+    columns = tables.of_arrow(spoken).columns
+    for name, column in tables.of_arrow(meanings).columns.items() if meanings else ():
+        if name not in columns and not names.is_declared(name):
+            columns[name] = arrow.take(column, arrow.numbers(spoken["line"]))
+    corpus = corpus.by_utterance()
+    tokens: pa.Array = arrow.of_numpy(corpus.vocabulary[corpus.types.values])
+    lines = arrow.coded(arrow.lists(tokens, corpus.types.lengths), corpus.index)
+    return Table({names.MESSAGE: lines}, "utterance", messages=names.MESSAGE), Table(columns)

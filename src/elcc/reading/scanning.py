@@ -1,18 +1,19 @@
-"""Reading text in blocks of records, with a fast path for records of plain integers."""
+"""Reading text files, with a fast path for records of plain integers."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, cast
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from elcc.corpus import ragged
+from elcc.corpus import arrow, ragged
+from elcc.corpus.arrow import Column
 from elcc.corpus.blocks import Block
 from elcc.corpus.ragged import Ragged
 from elcc.support.errors import ElccError
+from elcc.support.threads import in_threads
 
 BLOCK_BYTES = 2**23
 MAX_LINE_BYTES = 2**24
@@ -35,10 +36,10 @@ def open_bytes(path: Path) -> BinaryIO:
     return file
 
 
-def texts(file: BinaryIO, end: bytes = b"\n") -> Iterator[bytes]:
+def texts(file: BinaryIO, end: bytes = b"\n", size: int = MAX_LINE_BYTES) -> Iterator[bytes]:
     """Pieces of the file that end in `end`, and then whatever is left."""
     rest = b""
-    while piece := file.read(BLOCK_BYTES):
+    while piece := file.read(min(size, BLOCK_BYTES)):
         cut = piece.rfind(end) + 1
         if len(rest) + (piece.find(end) if cut else len(piece)) > MAX_LINE_BYTES:
             raise ElccError(f"A line is longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
@@ -49,17 +50,56 @@ def texts(file: BinaryIO, end: bytes = b"\n") -> Iterator[bytes]:
         yield rest
 
 
+def head(path: Path) -> str:
+    """The start of a text file, for telling its layout."""
+    with open_bytes(path) as file:
+        return unix_lines(file.read(2**20)).decode(errors="replace")
+
+
+def unix_lines(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def content(path: Path, end: bytes = b"\n") -> bytes:
+    """All of a text file, which must be UTF-8."""
+    with open_bytes(path) as file:
+        text = unix_lines(b"".join(texts(file, end)))
+    try:
+        text.isascii() or text.decode()
+    except UnicodeDecodeError as error:
+        line = text.count(b"\n", 0, error.start) + 1
+        raise ElccError(f"line {line}: it is not UTF-8 text. Save the file as UTF-8.") from None
+    return text
+
+
+def integer_lists(pieces: Iterable[bytes], parse: Callable[[bytes], Block | None]) -> Column | None:
+    """A column of the pieces' records, if `parse` takes them all."""
+    blocks = []
+    for block in in_threads(parse, pieces):
+        if block is None:
+            return None
+        blocks.append(block)
+    kind = np.result_type(np.uint8, *(block.rows.values.dtype for block in blocks))
+    chunks = []
+    while blocks:
+        rows, order, _ = blocks.pop(0)
+        assert order is not None
+        values = arrow.of_numpy(rows.values.astype(kind, copy=False))
+        chunks.append(arrow.coded(arrow.lists(values, rows.lengths), order))
+    return arrow.joined(chunks)
+
+
 def plain_integers(text: bytes, pattern: str, end: bytes = b"\n") -> Block | None:
     """The integers of each record, if all records but blank ones match `pattern`.
 
     Most corpora repeat their lines, so each different record is checked and parsed once.
     """
-    content = np.frombuffer(text, np.uint8)
-    ends = np.flatnonzero(content[:-1] == ord(end)) + 1
-    records = Ragged(content, np.concatenate([[0], ends, [len(text)]]))
+    data = np.frombuffer(text, np.uint8)
+    ends = np.flatnonzero(data[:-1] == ord(end)) + 1
+    records = Ragged(data, np.concatenate([[0], ends, [len(text)]]))
     index, first = (
         np.arange(len(records), dtype=np.int32),
-        Ragged(content, records.offsets[:PROBED]),
+        Ragged(data, records.offsets[:PROBED]),
     )
     if len(ragged.distinct([first])[0]) < len(first):
         records, index = ragged.distinct([records])
@@ -70,13 +110,12 @@ def plain_integers(text: bytes, pattern: str, end: bytes = b"\n") -> Block | Non
             return None
         records, index = records.take(np.flatnonzero(fits)), (fits.cumsum() - 1)[index[fits[index]]]
     parsed = [_integers(chunk) for _, chunk in records.chunks(2**18)]
-    values, lengths = zip(*parsed, strict=True) if parsed else ([content[:0]], [ends[:0]])
+    values, lengths = zip(*parsed, strict=True) if parsed else ([data[:0]], [ends[:0]])
     return Block(Ragged.of(np.concatenate(values), np.concatenate(lengths)), index)
 
 
 def _matches(strings: pa.Array, pattern: str) -> np.ndarray:
-    matched = pc.match_substring_regex(strings, f"^{pattern}$").cast(pa.uint8())
-    return np.from_dlpack(matched).astype(bool)
+    return arrow.matches(strings, f"^{pattern}$")
 
 
 def _integers(records: Ragged) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from elcc.analysis import published, suite
 from elcc.collection import paper
 from elcc.collection.entries import Entry
 from elcc.corpus.corpus import Corpus
-from elcc.corpus.meaning_tables import ATTRIBUTE, VECTOR
+from elcc.corpus.names import ATTRIBUTE, VECTOR
 from elcc.report.plots import Plot, plot, series
 from elcc.support import tables
 

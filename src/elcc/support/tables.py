@@ -37,16 +37,37 @@ def show(rows: list[Row], title: str | None = None) -> None:
     names = columns(rows)
     numeric = [any(isinstance(row.get(n), int | float) for row in rows) for n in names]
     text = [[*map(cell, names)], *([cell(row.get(name)) for name in names] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*text, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*text, strict=True)]
     text.insert(1, ["-" * width for width in widths])
     lines = [
         "  ".join(
-            value.rjust(width) if right else value.ljust(width)
+            (value.rjust if right else value.ljust)(width + len(value) - _width(value))
             for value, width, right in zip(row, widths, numeric, strict=True)
         ).rstrip()
         for row in text
     ]
-    sys.stdout.write("\n".join([*([cell(title)] if title else []), *lines, "", ""]))
+    say("\n".join([*([cell(title)] if title else []), *lines, ""]))
+
+
+def _width(text: str) -> int:
+    """In a terminal, where an accent takes no room and a Chinese character two columns."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def say(text: str) -> None:
+    """Print a line, with escapes for what the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def show_csv(rows: list[Row]) -> None:
+    """In UTF-8 whatever the terminal's encoding, since a program will read it."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(as_csv(rows).encode(errors="backslashreplace"))
 
 
 def _as_text(value: Any) -> Any:
