@@ -1,9 +1,11 @@
 """The 13 statistics on corpora as large as the paper's largest, beside DuckDB and Polars.
 
     python benchmarks/statistics_speed.py [--times 10]
+    python benchmarks/statistics_speed.py files
 
 The peers compute the line statistics, the unique lines and both entropies in the direct way.
 `--times` multiplies the size, and then times elcc alone.
+`files` times a million messages in the forms that users have, beside one entropy by DuckDB.
 """
 
 import argparse
@@ -78,6 +80,36 @@ def polars(path: str) -> None:
     print(json.dumps([value for frame in pl.collect_all(queries) for value in frame.row(0)]))
 
 
+def token_entropy(path: str) -> None:
+    import duckdb
+
+    duckdb.sql("set enable_progress_bar = false")
+    tokens = "select unnest(string_split(message, ' ')) token from read_csv(?)"
+    print(duckdb.execute(f"select entropy(token) from ({tokens})", [path]).fetchall()[0][0])
+
+
+def files(rounds: int = 5) -> None:
+    """The commands take turns, so that a busy machine slows them alike."""
+    from elcc.support import tables
+
+    with tempfile.TemporaryDirectory() as folder:
+        stem, writer = Path(folder, "talk"), Path(__file__).with_name("commands_speed.py")
+        subprocess.run([sys.executable, writer, "--write", stem, "1000000"], check=True)
+        forms = "csv", "pairs.jsonl", "words.jsonl", "words.txt", "jsonl", "txt", "npy"
+        commands = {form: [*ELCC, "analyze", f"{stem}.{form}", "--json"] for form in forms}
+        commands["csv, DuckDB"] = [sys.executable, __file__, "token_entropy", f"{stem}.csv"]
+        runs = [{name: cost(command) for name, command in commands.items()} for _ in range(rounds)]
+    best = {name: min(run[name] for run in runs) for name in commands}
+    ours = json.loads(best["csv"].output)["metrics"]["analysis"]["1-gram Entropy"]
+    assert math.isclose(ours, float(best["csv, DuckDB"].output), abs_tol=1e-6)
+    tables.show(
+        [
+            {"file": name, "s": c.seconds, "CPU s": c.cpu_seconds, "MB": round(c.megabytes)}
+            for name, c in best.items()
+        ]
+    )
+
+
 def main() -> None:
     from elcc.support import tables
 
@@ -103,5 +135,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    helper = {"write": write, "duckdb": duckdb, "polars": polars}.get("".join(sys.argv[1:2]))
+    helpers = {f.__name__: f for f in (write, duckdb, polars, token_entropy, files)}
+    helper = helpers.get("".join(sys.argv[1:2]))
     helper(*sys.argv[2:]) if helper else main()

@@ -320,11 +320,9 @@ def test_csar_stops_when_no_pair_tells_anything():
 
 
 def test_csar_erases_the_occurrence_that_no_other_pair_needs():
-    lines = [[1]] * 6 + [[1, 2]] * 2 + [[2]] * 3 + [[3]] * 9
-    meanings = ["a"] * 6 + ["b"] * 2 + ["c"] * 3 + ["d"] * 9
-    corpus = elcc.Corpus.from_lines([*lines, [1, 2, 1]], [*map(set, [*meanings, "ab"])])
-    lexicon = elcc.analyze(corpus, "csar")["metrics"]["extended"]["csar"]["lexicon"]
-    assert {e["form"]: e["prevalence"] for e in lexicon if e["meaning"] == "b"} == {"1 2": 3 / 21}
+    lines = [*[[1]] * 10, [1, 2], [2], *[[3]] * 12, [1, 2, 1]]
+    found = morphemes(lines, [*"a" * 10, "b", "c", *"d" * 12, "ab"])
+    assert found == {("3", "d"), ("1", "a"), ("1 2", "b"), ("2", "c")}
 
 
 @given(records, st.randoms(use_true_random=False))

@@ -90,6 +90,8 @@ UNCLEAR = [
     ("csv", text("[{spaced} ... 4]", "message"), {}, "shortened"),
     ("csv", "0,1,2\n" + text("{commas}"), {"column": "*"}, "--header or --no-header"),
     ("csv", "tok1,tok2,tok3\n1,,2\n", {}, "line 2: a position is blank"),
+    ("csv", "message\n[tupo]\n[wika]", {}, "--separator none"),
+    ("csv", "message,x\n1 2,0.5\n1 3,", {"missing": "keep"}, "--missing drop"),
     ("csv", CSV, {"separator": ";"}, "--separator has no effect"),
     ("csv", CSV, {"start": 8}, "--start has no effect"),
     ("csv", CSV, {"table": "a"}, "--table has no effect"),
@@ -146,6 +148,14 @@ def test_meanings_are_matched_by_what_both_files_have(sandbox):
         elcc.read(messages, meanings=sandbox.write("m.csv", text("1{n},{h}", "id,a")))
 
 
+def test_a_missing_message_is_kept_as_an_empty_one(sandbox):
+    path = sandbox.write("a.csv", "message,a\n1 2,x\nNaN,y\n,z")
+    assert list(elcc.read(path, missing="keep")) == [[1, 2], [], []]
+    path = sandbox.write("a.txt", "1 2\n\n3 4\n")
+    assert list(elcc.read(path, missing="keep")) == [[1, 2], [], [3, 4]]
+    assert elcc.read(path).reading["left_out"][0].startswith("1 blank line")
+
+
 def test_a_header_is_not_taken_for_a_missing_meaning(sandbox):
     messages, words = sandbox.write("a.txt", text("{spaced}")), text("{hue} {shape}")
     for content in (words, "hue shape\n" + words):
@@ -184,6 +194,7 @@ def test_a_run_is_grouped_by_its_own_columns():
     assert {step: len(c) for step, c in groups.items()} == dict(
         run.utterances["step"].value_counts()
     )
+    assert "system" not in elcc.analyze(groups[0])["metrics"]
     (speaker,) = elcc.read_groups(folder, "speaker").values()
     assert score(speaker)["value"] == pytest.approx(score(run)["value"])
 

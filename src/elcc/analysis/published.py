@@ -67,7 +67,8 @@ def pair_counts(corpus: Corpus, tokens: np.ndarray) -> tuple[np.ndarray, np.ndar
         return counting.tally(keys, size, _weights(corpus, *part))
 
     tallies: list[tuple[np.ndarray, np.ndarray]] = []
-    for tally in in_threads(count, corpus.types.chunks(2**21)):
+    # Small chunks stay in the processor's cache, but each has a table of all pairs to merge.
+    for tally in in_threads(count, corpus.types.chunks(min(max(2**17, 8 * size), 2**21))):
         tallies.append(tally)
         if sum(len(keys) for keys, _ in tallies[1:]) > max(2**22, len(tallies[0][0])):
             tallies = [counting.merged(tallies, size)]  # type: ignore[list-item]

@@ -84,7 +84,8 @@ def items(column: Column) -> tuple[pa.Array, np.ndarray]:
     """The reverse of `lists`. A null list has no items."""
     array = whole(column)
     lengths = numbers(pc.list_value_length(array))
-    return array.flatten(), np.nan_to_num(lengths).astype(np.int64)
+    lengths = np.nan_to_num(lengths) if array.null_count else lengths
+    return array.flatten(), lengths.astype(np.int64, copy=False)
 
 
 def texts(values: Sequence[str]) -> pa.Array:
@@ -193,6 +194,19 @@ def distinct(column: Column) -> tuple[list, np.ndarray]:
     """The different single values, and each cell's place among them."""
     found = encoded(column)
     return values_of(found.dictionary), numbers(found.indices)
+
+
+def may_start_with(column: Column, starts: bytes) -> np.ndarray:
+    """The rows of texts that are empty, or whose first byte is one of these."""
+    wanted, found = np.zeros(256, bool), [np.zeros(0, bool)]
+    wanted[list(starts)] = True
+    for chunk in filter(len, chunks(column.cast(TEXT))):
+        _, places, data = chunk.buffers()
+        offsets = np.frombuffer(places, np.int64, len(chunk) + 1, 8 * chunk.offset)
+        content = np.frombuffer(data if offsets[-1] else b" ", np.uint8)
+        first = content.take(offsets[:-1], mode="clip")
+        found.append(wanted.take(first) | (offsets[:-1] == offsets[1:]))
+    return np.flatnonzero(np.concatenate(found))
 
 
 def matches(column: Column, pattern: str) -> np.ndarray:

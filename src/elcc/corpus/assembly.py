@@ -44,14 +44,15 @@ def assemble(table: Table, meanings: Table | None, choices: Choices) -> Parts:
         table = table.take(rows.meeting(table, where))
         conditions = [f"{name}={value}" for name, value in where.items()]
         account.rows = _with(account.rows, f"those with {listing(conditions)}")
-    free = [name for name in candidates if name not in (*where, *by)]
+    declared = [*filter(names.is_declared, candidates)]
+    free = [name for name in declared or candidates if name not in (*where, *by)]
     table, meant, slots = _meaning_columns(table, free, choices, account, meanings is not None)
     if both := [name for name in meant if name in said]:
         raise ElccError(
             f"--attributes names {both[0]!r}, which holds the messages. The places within a list "
             "of attributes are attr_0, attr_1 and so on."
         )
-    table = _complete(table, said, meant, choices.missing, account)
+    table = _complete(table, said, meant, choices, account)
 
     lines = tokens.of(table, said, choices.separator, account)
     found = meaning_tables.of(table, meant, choices, account) if meant else None
@@ -60,7 +61,7 @@ def assemble(table: Table, meanings: Table | None, choices: Choices) -> Parts:
     if found is not None and slots:
         found = found.select(names.resolved(slots, found.column_names))
         account.meanings = f"{listing(found.column_names)} of {account.meanings}"
-    elif found is not None and not choices.attributes and any(map(names.is_declared, meant)):
+    elif found is not None and declared and not choices.attributes:
         for name in (name for name in unused if name in candidates):
             found = found.append_column(name, table.columns[name])
     groups = rows.groups(table, by).items() if by else ()
@@ -92,10 +93,9 @@ def _meaning_columns(
         return table, [], []
     by_slot = all(meaning_tables.is_slot(name) and name not in table.columns for name in asked)
     named = [] if by_slot else _named(choices.attributes, table)
-    looked_at = named or [name for name in free if not names.is_bookkeeping(name)]
+    looked_at = named or [n for n in free if names.is_declared(n) or not names.is_bookkeeping(n)]
     if apart and not looked_at:  # a table of meanings must hold them, whatever they are called
         looked_at = named = [name for name in free if not names.is_row_number(name)]
-    looked_at = looked_at if named else [*filter(names.is_declared, free)] or looked_at
     sole, kind = len(looked_at) == 1, choices.meaning_type
     parsed = {n: meaning_cells.parsed(n, table.columns[n], sole, kind) for n in looked_at}
     table = table.replace(columns=table.columns | parsed)
@@ -109,11 +109,14 @@ def _meaning_columns(
 
 
 def _complete(
-    table: Table, said: list[str], meant: list[str], missing: str | None, account: Account
+    table: Table, said: list[str], meant: list[str], choices: Choices, account: Account
 ) -> Table:
     """The rows that have a message and all of a meaning."""
+    missing = choices.missing
     if missing == "keep":
-        return table
+        # With a separator stated, NA may well be a message.
+        kept = {} if choices.separator else {n: tokens.emptied(table.columns[n]) for n in said}
+        return table.replace(columns=table.columns | kept)
     lacking = np.logical_and.reduce([tokens.absent(table.columns[name]) for name in said])
     if missing is None and lacking.any():
         raise table.fault(np.flatnonzero(lacking), f"there is no message. {MISSING}")

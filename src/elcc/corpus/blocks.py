@@ -56,15 +56,16 @@ def merged(blocks: list[Block]) -> Coded:
 def _coded(blocks: list[Block]) -> tuple[np.ndarray, list[Ragged]]:
     """One vocabulary for all blocks, and their rows as codes into it."""
     tokens = [block.rows.values for block in blocks]
-    if any(b.tokens is not None or int(b.rows.values.max(initial=0)) >= 2**63 for b in blocks):
+    largest = max(int(values.max(initial=0)) for values in tokens)
+    if largest >= 2**63 or any(block.tokens is not None for block in blocks):
         listed = [(b.tokens or (), b.rows.values) for b in map(Block.listed, blocks)]
         known = set(itertools.chain.from_iterable(own for own, _ in listed))
         vocabulary = np.array(sorted(known), object)
         codes = {token: code for code, token in enumerate(vocabulary)}
         kind = np.min_scalar_type(len(vocabulary))
         tokens = [np.array([*map(codes.get, own)], kind).take(places) for own, places in listed]
-    elif all(v.min(initial=0) >= 0 and int(v.max(initial=0)) < SMALL_IDS for v in tokens):
-        vocabulary = np.arange(max(int(values.max(initial=0)) for values in tokens) + 1)
+    elif largest < SMALL_IDS and all(values.min(initial=0) >= 0 for values in tokens):
+        vocabulary = np.arange(largest + 1)
     else:
         vocabulary = np.unique(np.concatenate([np.unique(v).astype(np.int64) for v in tokens]))
         tokens = [np.searchsorted(vocabulary, v.astype(np.int64)).astype(np.uint32) for v in tokens]

@@ -4,6 +4,7 @@ import ast
 import decimal
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from elcc.corpus.arrow import Column
 MISSING = ("", "NA", "N/A", "n/a", "NaN", "<NA>", "NULL", "#N/A", "#DIV/0!", "#VALUE!", "#REF!")
 NUMBER = r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: ord("-")}
+_SPACE_STARTS = bytes([*range(33), 0xC2, 0xE1, 0xE2, 0xE3])  # the first bytes of spaces in UTF-8
 
 _CALL = r"\b(?:(?:np|numpy|torch|jnp|tf)\.\w+|[tT]ensor|[aA]rray|list|c)\("
 _KEYWORD = r",\s*(?:dtype|device|grad_fn|requires_grad|shape)=(?:\([^()]*\)|[^,()]*)"
@@ -68,18 +70,22 @@ def label(value: Any) -> Any:
 
 def filled(texts: Column) -> np.ndarray:
     """Whether each text holds more than spaces."""
-    return arrow.matches(texts, r"[^\s\pZ\x0b\x1c-\x1f\x85]")
+    return ~blank(texts, [""])
 
 
-def blank(column: Column) -> np.ndarray:
-    """Whether each cell is null, NaN, or text that stands for a missing value."""
+def blank(column: Column, words: Sequence[str] = MISSING) -> np.ndarray:
+    """Whether each cell is null, NaN, or one of the words, with any spaces around it."""
+    if arrow.is_list(column) and not column.null_count and not pa.types.is_dictionary(column.type):
+        return np.zeros(len(column), bool)
     if pa.types.is_dictionary(column.type) and not column.null_count:
-        parts = [blank(c.dictionary)[arrow.numbers(c.indices)] for c in arrow.chunks(column)]
-        return np.concatenate(parts)
+        parts = [(blank(c.dictionary, words), c.indices) for c in arrow.chunks(column)]
+        return np.concatenate([own.take(arrow.numbers(codes)) for own, codes in parts])
     found = arrow.numbers(pc.is_null(column, nan_is_null=True))
     if arrow.is_text(column):
-        trimmed = pc.utf8_trim_whitespace(arrow.whole(column) if found.any() else column)
-        found |= arrow.numbers(pc.is_in(trimmed, arrow.texts(MISSING)))
+        starts = _SPACE_STARTS + b"".join(word.encode()[:1] for word in words)
+        if len(rows := arrow.may_start_with(column, starts)):
+            trimmed = pc.utf8_trim_whitespace(arrow.take(column, rows))
+            found[rows] |= arrow.numbers(pc.is_in(trimmed, arrow.texts(words)))
     return found
 
 

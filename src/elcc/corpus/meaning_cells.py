@@ -53,7 +53,7 @@ def _structured(name: str, texts: pa.Array, sole: bool, kind: str | None) -> Col
             raise _unclear(name, texts)
         return pc.replace_substring(texts, ",", ".")
     # A dot may join the parts of a meaning, as in 3.1.2 or red.box, but 0.5 is a number.
-    if kind is None and sole and each(r"^\d\.\d$") and _some(texts, "[1-9]$"):
+    if kind is None and names.is_meaning(name) and each(r"^\d\.\d$") and _some(texts, "[1-9]$"):
         raise _unclear(name, texts)
     if each(f"^{cells.NUMBER}$") and not (kind in ("attributes", "set") and each(r"^\d+\.\d+$")):
         return None
@@ -146,6 +146,8 @@ def values_of(column: Column, account: Account) -> np.ndarray | pa.Array:
         values, codes = arrow.distinct(column)
         labels = [*map(cells.label, values)]
         if not all(isinstance(label, int | float) and abs(label) < 2**53 for label in labels):
+            if None in labels and any(isinstance(label, float) for label in labels):
+                raise ElccError("A vector cannot have a missing value. Give --missing drop.")
             first: dict[Any, str] = {None: ABSENT}
             spellings = [cells.composed(str(value)) for value in values]
             shown = [*map(first.setdefault, labels, spellings)]

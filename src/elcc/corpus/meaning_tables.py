@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from elcc.corpus import arrow, meaning_cells, names
+from elcc.corpus import arrow, meaning_cells, names, ragged
 from elcc.corpus.arrow import Column
 from elcc.corpus.choices import Account, Choices, listing
 from elcc.corpus.names import ATTRIBUTE, CONCEPTS, VECTOR
+from elcc.corpus.ragged import Ragged
 from elcc.corpus.tables import Table
 from elcc.support.errors import ElccError
 
@@ -129,7 +130,8 @@ def _is_set(
     ordered = np.sort(rows, axis=1)
     if (ordered[:, 1:] == ordered[:, :-1]).any():
         return False
-    if len(np.unique(ordered, axis=0)) < len(np.unique(rows, axis=0)):
+    sets, orders = (len(ragged.distinct([Ragged.of_matrix(m)])[0]) for m in (ordered, rows))
+    if sets < orders:
         account.warnings.append(
             "The same names occur in different orders, and are read as one set. If the order "
             "is part of the meaning, give --meaning-type attributes."

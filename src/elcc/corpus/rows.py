@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from elcc.corpus import arrow, cells, names
 from elcc.corpus.choices import Account, NoRows, listing, several
@@ -27,22 +26,16 @@ def records_only(table: Table, account: Account) -> Table:
     """Without the empty rows, repeated headers and last row of totals that spreadsheets have."""
     if len(table.columns) < 2 or not all(map(arrow.is_text, table.columns.values())):
         return table
-    empty = header = np.arange(len(table))
+    empty = header = np.ones(len(table), bool)
     for name, column in table.columns.items():
-        if len(empty) + len(header):
-            trimmed = pc.utf8_trim_whitespace(column)
-            suspects = pc.index_in(
-                trimmed, arrow.texts(["", name, name.lower(), name.title(), name.upper()])
-            )
-            found = arrow.numbers(suspects) if suspects.null_count < len(table) else None
-            empty = empty[:0] if found is None else empty[found[empty] == 0]
-            allowed = range(0 if names.is_row_number(name) else 1, 5)
-            header = header[:0] if found is None else header[np.isin(found[header], allowed)]
-    header = header[:0] if all(map(str.isdigit, table.columns)) else np.setdiff1d(header, empty)
-    kept = np.ones(len(table), bool)
-    kept[empty] = kept[header] = False
-    if len(header):
-        account.drop_rows(f"{table.place(header)} (the header again)")
+        spellings = [name, name.lower(), name.title(), name.upper()]
+        spellings += [""] * names.is_row_number(name)
+        empty = empty & cells.blank(column, [""]) if empty.any() else empty
+        header = header & cells.blank(column, spellings) if header.any() else header
+    header = header & ~empty & (not all(map(str.isdigit, table.columns)))
+    kept = ~(empty | header)
+    if header.any():
+        account.drop_rows(f"{table.place(np.flatnonzero(header))} (the header again)")
     for last in np.flatnonzero(kept)[-1:]:
         row = [(column[last].as_py() or "").strip() for column in table.columns.values()]
         first, *rest = [*filter(None, row), ""]

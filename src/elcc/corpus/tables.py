@@ -146,6 +146,8 @@ def of_records(records: list, shape: str, bare: str, numbers: np.ndarray | None 
     if all(isinstance(meaning, str) for meaning in meanings):  # here a dot always joins two parts
         meanings = [meaning.replace(".", " ") for meaning in meanings]
     columns = _fields("form", forms) | _fields(names.MEANING, meanings)
+    if "form" not in columns:  # the first of each pair is an object
+        return table.replace(columns=columns)
     return table.replace(columns=columns, messages="form", layout="the first of each pair")
 
 

@@ -31,11 +31,10 @@ def blocks(table: Table, column: Column, account: Account) -> list[Block]:
         shared = isinstance(chunk, pa.DictionaryArray)
         order = arrow.numbers(chunk.indices) if shared else None
         items, lengths = arrow.items(chunk.dictionary if shared else chunk)
-        rows = Ragged.of(np.zeros(0), lengths)
 
-        def fault(item: int, cause: str, rows: Ragged = rows, first: int = first) -> ElccError:
-            row = int(np.searchsorted(rows.offsets, item, "right")) - 1
-            return table.fault(first + row, f"token {item - rows.offsets[row] + 1} {cause}")
+        def fault(item: int, cause: str, sizes: Any = lengths, first: int = first) -> ElccError:
+            row = int(np.searchsorted(np.cumsum(sizes), item, "right"))
+            return table.fault(first + row, f"token {item - sizes[:row].sum() + 1} {cause}")
 
         found.append(_listed(items, lengths, fault, account)._replace(order=order))
         first += len(chunk)
@@ -62,7 +61,8 @@ def _listed(items: pa.Array, lengths: np.ndarray, fault: Fault, account: Account
         rows = Ragged.of(values, lengths)
         return Block(rows) if whole else _floats(rows, fault, account)
     tokens, codes = arrow.distinct(items)
-    usual = str if any(isinstance(token, str) for token in tokens[:1]) else int
+    worded = np.array([isinstance(token, str) for token in tokens], bool)
+    usual = str if worded.all() or worded[codes].mean() > 0.5 else int
     if odd := [n for n, token in enumerate(tokens) if type(token) is not usual]:
         first = int(np.isin(codes, odd).argmax())
         token = tokens[codes[first]]

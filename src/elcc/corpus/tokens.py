@@ -17,6 +17,7 @@ from elcc.support.errors import ElccError
 from elcc.support.threads import in_threads
 
 PIECE = 2**16  # cells split at a time
+_OF_LISTS = (None, ",", " ", CHARACTERS)  # the separators that printed lists can go with
 AS_WORDS = "--separator ' ' takes all that stands between spaces as a word"
 
 
@@ -24,7 +25,7 @@ def of(table: Table, columns: list[str], separator: str | None, account: Account
     """The messages in one column, or in a column for each position."""
     found = _coded(table, columns, separator, account)
     types = found.types
-    if len(types) < 3 or isinstance(found.vocabulary[0], str) or len(types[0]) < 2:
+    if len(types) < 3 or _are_words(found) or len(types[0]) < 2:
         return found
     top = [found.vocabulary[types[n]].tolist() for n in range(min(len(types), PROBED))]
     counted = all(line[:1] == [top[0][0] + n] for n, line in enumerate(top))
@@ -58,7 +59,7 @@ def _coded(table: Table, columns: list[str], separator: str | None, account: Acc
     found = blocks.merged(token_lists.blocks(table, column, account))
     if separator is None:
         return found
-    if separator != CHARACTERS or not any(isinstance(t, str) for t in found.vocabulary[:1]):
+    if separator != CHARACTERS or not _are_words(found):
         raise NoEffect("separator", "the messages are lists of tokens already")
     account.tokens = "characters"
     return blocks.merged([by_character(Block(found.types, found.order, [*found.vocabulary]))])
@@ -68,10 +69,18 @@ def absent(column: Column) -> np.ndarray:
     """Whether each cell lacks a message. A lone `nan` does, where messages have several tokens."""
     found = cells.blank(column)
     if arrow.is_text(column):
-        lone = arrow.numbers(pc.is_in(column, arrow.texts(["nan", "None", "null"])))
+        lone = cells.blank(column, ["nan", "None", "null"]) & ~found
         if lone.any() and arrow.matches(arrow.whole(column), r"\w\W+\w")[~(found | lone)].any():
             found |= lone
     return found
+
+
+def emptied(column: Column) -> Column:
+    """With an empty message wherever text says that there is none."""
+    if not arrow.is_text(column):
+        return column
+    texts = arrow.whole(column).cast(arrow.TEXT)
+    return pc.if_else(arrow.of_numpy(absent(texts)), arrow.texts([""])[0], texts)
 
 
 def _single_values(table: Table, column: Column, as_text: bool) -> Column:
@@ -106,14 +115,16 @@ def _of_text(table: Table, column: Column, separator: str | None, account: Accou
     texts = arrow.joined([arrow.whole(chunk).cast(arrow.TEXT) for chunk in arrow.chunks(column)])
     if texts.null_count:
         texts = pc.coalesce(texts, arrow.texts([""])[0])
-    printed = arrow.matches(texts, cells.LIST)
-    if printed.any() and (printed | cells.blank(texts)).all() and separator in (None, ","):
-        account.tokens = "as in the printed lists"
-        texts = pc.if_else(arrow.of_numpy(printed), texts, arrow.texts(["[]"])[0])
-        if (cut := arrow.matches(texts, r"[\s,]\.\.\.[\s,]")).any():
-            raise table.fault(cut.argmax(), "the list was shortened with ... when it was printed.")
-        found = _spelled(token_lists.blocks(table, cells.printed_lists(texts), account))
-        return _checked(found, table, "", spaced=False)
+    printed = np.zeros(len(texts), bool)
+    if (arrow.matches(texts[:1], cells.LIST) | cells.blank(texts[:1])).all():
+        printed = arrow.matches(texts, cells.LIST)
+    if printed.any() and (printed | cells.blank(texts)).all() and separator in _OF_LISTS:
+        return _of_printed(
+            table,
+            pc.if_else(arrow.of_numpy(printed), texts, arrow.texts(["[]"])[0]),
+            separator,
+            account,
+        )
 
     mark = _separator(texts) if separator is None else separator
     if mark and mark.strip() and mark != CHARACTERS:
@@ -125,13 +136,32 @@ def _of_text(table: Table, column: Column, separator: str | None, account: Accou
 
     def split(first: int) -> Block:
         part = arrow.whole(texts[first : first + PIECE])
-        spaced = mark in (None, " ", CHARACTERS)
-        pieces = pc.utf8_split_whitespace(part) if spaced else pc.split_pattern(part, mark)
-        block = _words(*arrow.items(pieces))
+        if mark not in (None, " ", CHARACTERS):
+            return _words(*arrow.items(pc.split_pattern(part, mark)))
+        block = _words(*arrow.items(pc.ascii_split_whitespace(part)))
+        # Looking for the other spaces of Unicode takes half as long again, and they are rare.
+        if any(len(str(word).split()) > 1 for word in block.tokens or ()):
+            block = _words(*arrow.items(pc.utf8_split_whitespace(part)))
         return by_character(block) if mark == CHARACTERS else block
 
     found = _spelled(list(in_threads(split, range(0, len(texts), PIECE))))
     return found if separator is not None else _checked(found, table, AS_WORDS, spaced=True)
+
+
+def _of_printed(table: Table, texts: Column, separator: str | None, account: Account) -> Coded:
+    if (cut := arrow.matches(texts, r"[\s,]\.\.\.[\s,]")).any():
+        raise table.fault(cut.argmax(), "the list was shortened with ... when it was printed.")
+    account.tokens = "characters" if separator == CHARACTERS else "as in the printed lists"
+    parts = token_lists.blocks(table, cells.printed_lists(texts), account)
+    found = _spelled(
+        [*map(by_character, map(Block.listed, parts))] if separator == CHARACTERS else parts
+    )
+    # [tupo] may be a transcription, but [17] is a list.
+    return found if separator else _checked(found, table, AS_WORDS, spaced=_are_words(found))
+
+
+def _are_words(found: Coded) -> bool:
+    return any(isinstance(token, str) for token in found.vocabulary[:1])
 
 
 def _separator(texts: Column) -> str | None:
@@ -190,8 +220,7 @@ def _spelled(parts: list[Block]) -> Coded:
 def _checked(found: Coded, table: Table, remedy: str, spaced: bool) -> Coded:
     """Stop where tokens that were guessed from text look like something else."""
     words = [*map(str, found.vocabulary.tolist())]
-    integers = not any(isinstance(token, str) for token in found.vocabulary[:1])
-    remedy = f" {remedy}." if remedy else ""
+    integers = not _are_words(found)
     if spaced and (found.types.lengths <= 1)[found.order].mean() > 0.8:
         sizes = [len(cells.characters(word)) for word in words] or [0]
         # Small numbers of several widths are ids, as a channel of one symbol gives them.
@@ -201,7 +230,8 @@ def _checked(found: Coded, table: Table, remedy: str, spaced: bool) -> Coded:
                 f"their tokens are unclear. Give --separator {CHARACTERS} for a token per "
                 "character, --separator ' ' for one-token messages, or the mark between tokens."
             )
-    odd = [not word.isdecimal() and not isinstance(cells.number(word), int) for word in words]
+    usual = [re.fullmatch(r"\d+|<[\w/]+>", word) for word in words]  # such as 01 and <eos>
+    odd = [not (u or isinstance(cells.number(w), int)) for w, u in zip(words, usual, strict=True)]
     if integers or not any(odd):
         return found
     numeric = [bool(re.fullmatch(r"[\W\d_]*\d[\W\d_]*(e[-+]?\d+)?", word)) for word in words]
@@ -215,5 +245,5 @@ def _checked(found: Coded, table: Table, remedy: str, spaced: bool) -> Coded:
             first = found.types[found.order[lines[0]]]
             word = next(words[code] for code in first if odd[code])
             cause = f"{word!r} stands among numbers, and is not a whole number."
-            raise table.fault(lines[0], cause + remedy)
+            raise table.fault(lines[0], f"{cause} {remedy}.")
     return found

@@ -25,7 +25,7 @@ def numpy_file(path: Path) -> Any:
             return saved
         with saved:
             return dict(saved)
-    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+    except (ValueError, EOFError, OSError, zipfile.BadZipFile) as error:
         raise ElccError(
             f"It is not an array of plain values ({error}). Pickled objects are never loaded: "
             "pad ragged messages to one length, or save them as JSONL."
@@ -35,11 +35,11 @@ def numpy_file(path: Path) -> Any:
 def parquet(path: Path) -> pa.Table:
     import pyarrow.parquet as pq
 
-    try:
-        with path.open("rb") as file:
+    with path.open("rb") as file:
+        try:
             return pq.ParquetFile(file).read()
-    except pa.ArrowException as error:
-        raise ElccError(f"{path} is not a whole Parquet file: {error}") from None
+        except (pa.ArrowException, OSError) as error:
+            raise ElccError(f"{path} is not a whole Parquet file: {error}") from None
 
 
 class Interaction:

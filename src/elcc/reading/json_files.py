@@ -83,7 +83,7 @@ def _integers(path: Path, whole: bool) -> Column | None:
                 held = piece
         yield held.rstrip()[:-1] + b" " if held.rstrip().endswith(b"]") else b"?"
 
-    if not re.match(r"[\[\s]*[0-9\]]", scanning.head(path)):
+    if not re.match(r"[\[\s]*[0-9\]]", scanning.head(path, 2**12)):
         return None
     pattern, end = (f"{SPACE},{_ARRAY}", b"]") if whole else (_ARRAY, b"\n")
     with scanning.open_bytes(path) as file:

@@ -78,6 +78,8 @@ def groups(source: Any, *, meanings: Any = None, **options: Any) -> Groups:
     if run:
         channel = record.get("channel", {})
         declared = {n: channel.get(n) for n in ("eos", "start") if getattr(corpus, n) is None}
+        if choices.where or choices.group_by:  # these speak of the whole run
+            record = {k: v for k, v in record.items() if k not in ("metrics", "lines")}
         corpus = corpus.replace(run=record, **declared)
         corpus = _with_tables(corpus, run) if lazy and known is None else corpus
     for warning in corpus.account.warnings:
@@ -134,6 +136,8 @@ def _naming(path: Path | None) -> Iterator[None]:
         raise
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ElccError(named(f"It is not a whole gzip file: {error}.")) from None
+    except UnicodeError:
+        raise ElccError(named("It holds text that is not valid Unicode.")) from None
     except RecursionError:
         raise ElccError(named("It is nested deeper than can be read.")) from None
 

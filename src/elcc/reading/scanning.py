@@ -50,10 +50,10 @@ def texts(file: BinaryIO, end: bytes = b"\n", size: int = MAX_LINE_BYTES) -> Ite
         yield rest
 
 
-def head(path: Path) -> str:
+def head(path: Path, size: int = 2**20) -> str:
     """The start of a text file, for telling its layout."""
     with open_bytes(path) as file:
-        return unix_lines(file.read(2**20)).decode(errors="replace")
+        return unix_lines(file.read(size)).decode(errors="replace")
 
 
 def unix_lines(text: bytes) -> bytes:

@@ -104,7 +104,7 @@ def _integers(path: Path, bare: str) -> Table | None:
         block = scanning.plain_integers(piece, _WORDS)
         return block if block and len(block.rows) and block.rows.lengths.mean() >= 2 else None
 
-    if not re.match(r"\s*[0-9]+[ \t]", scanning.head(path)):
+    if not re.match(r"\s*[0-9]+[ \t]", scanning.head(path, 2**12)):
         return None
     with scanning.open_bytes(path) as file:
         column = scanning.integer_lists(scanning.texts(file), parse)
