@@ -158,5 +158,5 @@ def values_of(column: Column, account: Account) -> np.ndarray | pa.Array:
                 account.warnings.append(f"Read {listing(merged, 4)}.")
             return arrow.take(arrow.texts(shown).cast(pa.string()), codes)
         numbers = np.array(labels)[codes]
-    whole = numbers.dtype.kind != "f" or (numbers == np.round(numbers)).all()
-    return numbers.astype(np.int64) if whole else numbers
+    whole = numbers.dtype.kind == "f" and (numbers == np.round(numbers)).all()
+    return numbers.astype(np.int64) if whole and np.abs(numbers).max(initial=0) < 2**63 else numbers

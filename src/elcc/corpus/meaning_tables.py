@@ -6,7 +6,6 @@ Columns named `attr_...` are categorical attributes, `vector` is a list of float
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,9 +46,7 @@ def of(table: Table, chosen: list[str], choices: Choices, account: Account) -> p
             special[VECTOR] = _vectors(values.reshape(len(table), -1))
         else:
             width, prefix = int(lengths[0]), f"{name}_" if len(chosen) > 1 else ""
-            places = np.arange(len(values)).reshape(-1, width).T
-            pick = values.take if isinstance(values, np.ndarray) else partial(arrow.take, values)
-            parts |= {f"{prefix}{n}": pick(slot) for n, slot in enumerate(places)}
+            parts |= {f"{prefix}{n}": _slot(values, n, width) for n in range(width)}
     if all(map(names.is_declared, chosen)) and len(parts) + len(special) == len(chosen):
         kind = kind or "attributes"
     numeric = bool(parts) and all(isinstance(values, np.ndarray) for values in parts.values())
@@ -84,6 +81,12 @@ def of(table: Table, chosen: list[str], choices: Choices, account: Account) -> p
     account.meanings = " and ".join(said)
     columns = {ATTRIBUTE + name: _arrow(values) for name, values in parts.items()} | special
     return pa.Table.from_arrays([*columns.values()], [*columns], metadata=metadata)
+
+
+def _slot(values: np.ndarray | pa.Array, place: int, width: int) -> np.ndarray | pa.Array:
+    if isinstance(values, np.ndarray):
+        return values[place::width]
+    return arrow.take(values, np.arange(place, len(values), width))
 
 
 def _are_digits(values: np.ndarray | pa.Array) -> bool:

@@ -29,7 +29,8 @@ def of(table: Table, columns: list[str], separator: str | None, account: Account
         return found
     top = [found.vocabulary[types[n]].tolist() for n in range(min(len(types), PROBED))]
     counted = all(line[:1] == [top[0][0] + n] for n, line in enumerate(top))
-    if counted and len(found.order) == len(types) > 8:
+    last = found.vocabulary[types[len(types) - 1][:1]].tolist()
+    if counted and len(types) > 8 and last == [top[0][0] + len(found.order) - 1]:
         account.warnings.append(
             "The first tokens count the lines. If they are row numbers, choose the others with "
             f"--column, such as 2-{types.lengths.max()}."
