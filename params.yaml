@@ -16,17 +16,22 @@ systems:
       length: 10
       lines: 10000
     original:
-      sender_embedding: 32
-      sender_width: 96
-      receiver_embedding: 32
-      receiver_width: 192
-      training_games: 32768
-      batch: 1024
-      updates: 320
-      learning_rate: 0.002
+      sender_embedding: 5
+      sender_width: 64
+      receiver_embedding: 30
+      receiver_width: 128
+      training_games: 10240
+      batch: 128
+      updates: 1200
+      learning_rate: 0.003
       paper:
+        sender_embedding: 32
         sender_width: 256
+        receiver_embedding: 32
         receiver_width: 512
+        training_games: 32768
+        batch: 1024
+        updates: 320
         learning_rate: 0.001
     tuned:
       sender_embedding: 16
@@ -136,16 +141,19 @@ systems:
       memory_width: 64
       message_width: 32
       head_width: 32
-      updates: 1500
+      normalised_speaker: true
+      speaker_gain: 2
+      updates: 3500
+      cool_down: 0.3
       environments: 128
       rollout_steps: 32
       epochs: 1
       minibatches: 4
       learning_rate: 0.003
-      sender_learning_rate: 0.003
+      sender_learning_rate: 0.001
       gae_lambda: 0.99
       entropy_weight: 0.05
-      sender_entropy_weight: 0.01
+      sender_entropy_weight: 0.005
       paper:
         sight: picture
         channels: 128
@@ -153,7 +161,10 @@ systems:
         memory_width: 1024
         message_width: 512
         head_width: 64
+        normalised_speaker: false
+        speaker_gain: 1
         updates: 2000
+        cool_down: 0
         environments: 64
         rollout_steps: 160
         epochs: 4
@@ -161,6 +172,7 @@ systems:
         learning_rate: 0.0001
         sender_learning_rate: 0.0001
         entropy_weight: 0.01
+        sender_entropy_weight: 0.01
     tuned:
       sender_width: 96
       receiver_width: 64
@@ -204,7 +216,7 @@ systems:
     original:
       width: 64
       signals: one_hot
-      updates: 4000
+      updates: 16000
       environments: 48
       learning_rate: 0.003
       paper:
@@ -376,19 +388,27 @@ variants:
   nav-to-center/temperature_5.99: {temperature: 5.99, seed: 19}
   nav-to-center/temperature_10: {temperature: 10, seed: 20}
 
-  babyai-sr/GoToObj: {level: GoToObj, tuned: {updates: 700, sender_learning_rate: 0.002}}
+  babyai-sr/GoToObj:
+    {level: GoToObj, original: {updates: 2000}, tuned: {updates: 700, sender_learning_rate: 0.002}}
   babyai-sr/GoToObjLocked: {level: GoToObjLocked, tuned: {updates: 600}}
-  babyai-sr/GoToObjUnlocked: {level: GoToObjUnlocked, tuned: {updates: 900}}
-  babyai-sr/GoToObjUnlocked-freq_1: {level: GoToObjUnlocked, interval: 1, tuned: {updates: 300}}
-  babyai-sr/GoToObjUnlocked-freq_2: {level: GoToObjUnlocked, interval: 2, tuned: {updates: 300}}
-  babyai-sr/GoToObjUnlocked-freq_4: {level: GoToObjUnlocked, interval: 4, tuned: {updates: 350}}
-  babyai-sr/GoToObjUnlocked-freq_32: {level: GoToObjUnlocked, interval: 32, tuned: {updates: 550}}
-  babyai-sr/GoToObjUnlocked-msg_4: {level: GoToObjUnlocked, length: 4, vocabulary: 4, tuned: {updates: 450}}
+  babyai-sr/GoToObjUnlocked:
+    {level: GoToObjUnlocked, original: {updates: 2000}, tuned: {updates: 900}}
+  babyai-sr/GoToObjUnlocked-freq_1:
+    {level: GoToObjUnlocked, interval: 1, original: {updates: 2000}, tuned: {updates: 300}}
+  babyai-sr/GoToObjUnlocked-freq_2:
+    {level: GoToObjUnlocked, interval: 2, original: {updates: 2000}, tuned: {updates: 300}}
+  babyai-sr/GoToObjUnlocked-freq_4:
+    {level: GoToObjUnlocked, interval: 4, original: {updates: 2000}, tuned: {updates: 350}}
+  babyai-sr/GoToObjUnlocked-freq_32:
+    {level: GoToObjUnlocked, interval: 32, original: {updates: 2000}, tuned: {updates: 550}}
+  babyai-sr/GoToObjUnlocked-msg_4:
+    {level: GoToObjUnlocked, length: 4, vocabulary: 4, original: {updates: 2000}, tuned: {updates: 450}}
   babyai-sr/GoToObjUnlocked-msg_16:
-    {level: GoToObjUnlocked, length: 16, vocabulary: 16, tuned: {updates: 400, sender_entropy_weight: 0.001}}
+    {level: GoToObjUnlocked, length: 16, vocabulary: 16, original: {updates: 2000},
+     tuned: {updates: 400, sender_entropy_weight: 0.001}}
   babyai-sr/GoToObjUnlocked-msg_32:
     {level: GoToObjUnlocked, length: 32, vocabulary: 32,
-     tuned: {updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}}
+     original: {updates: 2000}, tuned: {updates: 400, sender_entropy_weight: 0.0005, information_weight: 0.01}}
   babyai-sr/GoToObjLocked_ambiguous: {level: GoToObjLocked_ambiguous, tuned: {updates: 1200}}
   babyai-sr/GoToObjLocked_ambiguous-freq_1:
     {level: GoToObjLocked_ambiguous, interval: 1, tuned: {updates: 800}}
@@ -412,9 +432,15 @@ variants:
   rlupus/9-player.run-1: {players: 9, length: 9, vocabulary: 9, seed: 1}
   rlupus/9-player.run-2: {players: 9, length: 9, vocabulary: 9, seed: 2}
   rlupus/9-player.run-3: {players: 9, length: 9, vocabulary: 9, seed: 3}
-  rlupus/21-player.run-0: {players: 21, length: 21, vocabulary: 21, seed: 0, environments: 32, updates: 250}
-  rlupus/21-player.run-1: {players: 21, length: 21, vocabulary: 21, seed: 1, environments: 32, updates: 250}
-  rlupus/21-player.run-2: {players: 21, length: 21, vocabulary: 21, seed: 2, environments: 32, updates: 250}
+  rlupus/21-player.run-0:
+    {players: 21, length: 21, vocabulary: 21, seed: 0,
+     original: {seat_width: 1, environments: 16, updates: 4000}, tuned: {environments: 32, updates: 250}}
+  rlupus/21-player.run-1:
+    {players: 21, length: 21, vocabulary: 21, seed: 1,
+     original: {seat_width: 1, environments: 16, updates: 4000}, tuned: {environments: 32, updates: 250}}
+  rlupus/21-player.run-2:
+    {players: 21, length: 21, vocabulary: 21, seed: 2,
+     original: {seat_width: 1, environments: 16, updates: 4000}, tuned: {environments: 32, updates: 250}}
 
   generalizations-mu-goodman/shapeworld-reference: {game: reference, updates: 2500, pool_images: 6, glance: true, temperature: 2.0, uniform_share: 0}
   generalizations-mu-goodman/shapeworld-set_reference: {game: set_reference, updates: 2500}

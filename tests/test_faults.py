@@ -168,7 +168,7 @@ def test_two_builds_at_once(urns):
         ("sys.exit(3)", "status 3"),
         ("(out / 'result.json').unlink()", "must write"),
         ("(out / 'result.json').write_text('{\"metrics\": {\"success\": 91}}')", "success"),
-        ("(out / 'corpus.jsonl').write_text('[1]\\n[1.5]')", "line 2: token 1 is a float"),
+        ("(out / 'corpus.jsonl').write_text('[1]\\n[1.5]\\n' * 250)", "array of integers"),
         ("(out / 'corpus.jsonl').write_text('[1]')", "500 meanings for 1 messages"),
         ("(out / 'corpus.jsonl').write_text('[99]\\n' * 500)", "outside the vocabulary"),
     ],

@@ -152,7 +152,11 @@ def test_babyai(who):
             game.settings, agent, state, turns, 0.01
         )
         agent = training.with_statistics(agent, norms)
-        return loss, gradients, agent.decide(view, agent.condition(mission, message), state)
+        return (
+            loss,
+            gradients,
+            agent.decide(game.settings, view, agent.condition(mission, message), state),
+        )
 
     loss, gradients, decision = outputs(agent)
     np.testing.assert_allclose(loss, stored["loss"], **CLOSE)

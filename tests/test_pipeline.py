@@ -16,7 +16,9 @@ def reproduce(box):
 def clone(box, path):
     box.commit()
     box.run("git", "clone", "--quiet", "-c", "core.autocrlf=true", ".", path)
-    return Sandbox(path)
+    copy = Sandbox(path)
+    copy.env["PYTHONPATH"] = str(path / "src")
+    return copy
 
 
 def test_repro_push_clone_pull_track(lewis, tmp_path_factory):

@@ -15,7 +15,7 @@ from elcc.engine import channels
 from elcc.engine.system import System, aimless, pieces
 from elcc.records import Channel
 
-from . import grid, play
+from . import grid, play, views
 from .grid import World
 from .play import Speech, Step, Table
 
@@ -40,6 +40,17 @@ class Guidance(System):
     def channel(self) -> Channel:
         return Channel(vocabulary=self.settings.vocabulary, length=self.settings.length)
 
+    def situation(self, world: World) -> dict[str, Array]:
+        """The `attr_` columns, which are the fields of the sender's view, and what it lacks."""
+        seen = views.sender_view(self.settings.level, world).T
+        right, ahead = grid.target_offset(world)
+        unseen = {"heading": world.heading, "target_right": right, "target_ahead": ahead}
+        return {f"attr_{n}": column for n, column in enumerate(seen)} | unseen
+
+    def describe(self, world: World) -> dict[str, Array]:
+        places = {name: getattr(world, name) for name in ("x", "y", "thing_x", "thing_y")}
+        return {"step": world.steps} | self.situation(world) | places
+
     @eqx.filter_jit
     def play(self, agents: Agents, key: Array, greedy: bool, scrambled: Array) -> tuple:
         """Whole episodes: the final table, and each stretch's first world, speech and steps."""
@@ -62,7 +73,7 @@ class Guidance(System):
         layouts = grid.layouts(settings.level, keys[0], PIECE)
         first = play.new_table(layouts, settings.length, agents.new_memory(PIECE))
         table, (worlds, spoken, tokens, actions) = jax.lax.scan(stretch, first, keys[1:])
-        states = jax.vmap(_describe)(worlds)
+        states = jax.vmap(self.describe)(worlds)
         states = {name: jnp.moveaxis(column, -1, 0) for name, column in states.items()}
         return table, spoken.T, tokens.swapaxes(0, 1), jax.lax.collapse(actions, 0, 2).T, states
 
@@ -120,21 +131,3 @@ class Guidance(System):
             states = {name: column[:, every] for name, column in states.items()}
             states |= {"speaker": np.zeros_like(states["step"]), "actions": actions}
             yield Lines.of_utterances(tokens[:, every], spoken[:, every], meanings, states, wanted)
-
-
-def _describe(world: World) -> dict[str, Array]:
-    """What a message could be about. The `attr_` columns are in the receiver's frame."""
-    right, ahead = grid.turned(world.heading, world.thing_x - world.x, world.thing_y - world.y)
-    target = jax.nn.one_hot(jnp.argmax(grid.wanted(world), 0), len(right), dtype=int, axis=0)
-    return {
-        "step": world.steps,
-        "attr_0": (right * target).sum(0),
-        "attr_1": (ahead * target).sum(0),
-        "attr_2": world.heading,
-        "attr_3": world.door_state,
-        "attr_4": grid.load(world).kind,
-        "x": world.x,
-        "y": world.y,
-        "thing_x": world.thing_x,
-        "thing_y": world.thing_y,
-    }

@@ -151,6 +151,13 @@ def wanted(world: World) -> Array:
     return (world.kind == world.mission_kind) & (world.colour == world.mission_colour)
 
 
+def target_offset(world: World) -> tuple[Array, Array]:
+    """How far the first thing that matches the mission is to the receiver's right, and ahead."""
+    right, ahead = turned(world.heading, world.thing_x - world.x, world.thing_y - world.y)
+    target = jax.nn.one_hot(jnp.argmax(wanted(world), 0), len(right), dtype=int, axis=0)
+    return (right * target).sum(0), (ahead * target).sum(0)
+
+
 def reward(level: Level, world: World, met: Array) -> Array:
     return met * (1 - 0.9 * world.steps / (64 if level == "GoToObj" else 100))
 

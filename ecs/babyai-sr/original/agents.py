@@ -45,7 +45,7 @@ class Speaker(eqx.Module):
         self.cell = LSTMCell(settings.memory_width, settings.message_width, keys[0])
         self.output = UnitLinear(settings.message_width, settings.vocabulary, keys[1])
 
-    def __call__(self, thought: Array) -> Array:
+    def __call__(self, thought: Array, gain: float) -> Array:
         """Logits [batch, length, vocabulary]."""
         gates = self.cell.gates(thought)
 
@@ -54,7 +54,7 @@ class Speaker(eqx.Module):
             return state, state[0]
 
         outputs = jax.lax.scan(go_on, self.cell.blank(len(thought)), length=self.length)[1]
-        return self.output(outputs).swapaxes(0, 1)
+        return self.output(gain * outputs).swapaxes(0, 1)
 
 
 class Agent(eqx.Module):
@@ -70,7 +70,8 @@ class Agent(eqx.Module):
         self.listener = LSTMCell(settings.vocabulary, settings.message_width, keys[0])
         kind = ListSight if settings.sight == "list" else PictureSight
         self.sight = kind(settings, is_sender, keys[1])
-        self.norms = [BatchNorm.of(width) for width in self.sight.normalised_widths()]
+        speaker = [settings.memory_width] * (is_sender and settings.normalised_speaker)
+        self.norms = [BatchNorm.of(width) for width in self.sight.normalised_widths() + speaker]
         self.memory = LSTMCell(settings.features, settings.memory_width, keys[2])
         self.critic = Head(settings, 1, keys[3])
         self.policy = (
@@ -87,14 +88,25 @@ class Agent(eqx.Module):
         heard = jax.lax.scan(read, cell.blank(len(tokens)), tokens.T)[0][0]
         return self.sight.condition(mission, heard)
 
-    def gates(self, view: Array, condition: Array, normalise: Normalise | None = None) -> Array:
-        """Memory's input. By default it uses stored statistics, so no game affects another."""
-        normalise = normalise or (lambda number, features: self.norms[number](features))
+    def gates(self, view: Array, condition: Array, normalise: Normalise) -> Array:
         return self.memory.gates(self.sight(view, condition, normalise))
 
-    def decide(self, view: Array, condition: Array, state: State) -> Decision:
-        state = self.memory.step(state, self.gates(view, condition))
-        return Decision(view, state, self.policy(state[0]), self.critic(state[0])[..., 0])
+    def logits(self, settings: Settings, thought: Array, normalise: Normalise) -> Array:
+        if isinstance(self.policy, Head):
+            return self.policy(thought)
+        if settings.normalised_speaker:
+            thought = normalise(len(self.norms) - 1, thought)
+        return self.policy(thought, settings.speaker_gain)
+
+    def decide(self, settings: Settings, view: Array, condition: Array, state: State) -> Decision:
+        """By stored statistics, so that no game affects another."""
+
+        def normalise(number: int, features: Array) -> Array:
+            return self.norms[number](features)
+
+        state = self.memory.step(state, self.gates(view, condition, normalise))
+        logits = self.logits(settings, state[0], normalise)
+        return Decision(view, state, logits, self.critic(state[0])[..., 0])
 
 
 def as_heard(settings: Settings, tokens: Array) -> Array:
@@ -122,7 +134,8 @@ class Agents(eqx.Module):
         see = views.sender_view if settings.sight == "list" else views.sender_picture
         memory, due = table.memory, play.is_due(settings.interval, table)
         condition = self.sender.condition(None, memory.said - 1)
-        decision = self.sender.decide(see(settings.level, table.world), condition, memory.sender)
+        view = see(settings.level, table.world)
+        decision = self.sender.decide(settings, view, condition, memory.sender)
         table, speech = play.speak(table, due, decision, key, greedy)
         after = memory._replace(sender=decision.memory, said=table.tokens + 1)
         return table._replace(memory=trees.pick(due[:, None], after, memory)), speech
@@ -133,7 +146,7 @@ class Agents(eqx.Module):
     def decide(self, settings: Settings, table: Table, condition: Array) -> Decision:
         see = views.receiver_view if settings.sight == "list" else views.receiver_picture
         view = see(settings.level, table.world)
-        decision = self.receiver.decide(view, condition, table.memory.receiver)
+        decision = self.receiver.decide(settings, view, condition, table.memory.receiver)
         return decision._replace(memory=table.memory._replace(receiver=decision.memory))
 
     def walk(self, settings: Settings, table: Table, key: Array) -> tuple[Table, Step]:

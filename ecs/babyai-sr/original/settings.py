@@ -19,6 +19,9 @@ class Settings(PPOSettings, frozen=True, kw_only=True):
     memory_width: Count
     message_width: Count  # of the LSTMs that speak and listen, and of the mission's GRU
     head_width: Count
+    # Upstream has neither. They make a narrow sender's first messages depend on what it sees.
+    normalised_speaker: bool = False  # whether the speaker's input is batch-normalised
+    speaker_gain: Positive = 1.0  # on the output of the speaker's LSTM
     rollout_steps: Count
     reward_scale: Positive = 20.0
     value_clip: Positive = 0.2

@@ -20,6 +20,8 @@ from .settings import Settings
 Normalise = Callable[[int, Array], Array]  # applies the agent's nth batch normalisation
 # "unknown", "go", "to", "the", "a", the colours, and then a word for each code of a kind
 WORDS = 5 + grid.COLOURS + views.KINDS
+MISSION_WEIGHT = 0.3  # of its one-hots, which would drown the small outputs of a new listener
+SENDER_GAIN = 3.0
 
 
 class FiLM(eqx.Module):
@@ -38,17 +40,18 @@ class FiLM(eqx.Module):
 
 
 class ListSight(eqx.Module):
-    """One FiLM block of dense maps, on one-hot fields."""
+    """One FiLM block of dense maps with a skip connection, on one-hot fields."""
 
     first: Linear
     second: Linear
     film: FiLM
     fields: tuple[int, ...] = eqx.field(static=True)
+    is_sender: bool = eqx.field(static=True)
 
     def __init__(self, settings: Settings, is_sender: bool, key: Array):
         keys = jax.random.split(key, 3)
         fields = views.sender_fields(settings.level) if is_sender else views.RECEIVER_FIELDS
-        self.fields = tuple(fields)
+        self.fields, self.is_sender = tuple(fields), is_sender
         self.first = Linear(sum(fields), settings.channels, keys[0])
         self.second = Linear(settings.channels, settings.features, keys[1])
         told = 0 if is_sender else sum(views.MISSION_FIELDS)
@@ -60,11 +63,15 @@ class ListSight(eqx.Module):
     def condition(self, mission: Array | None, heard: Array) -> Array:
         if mission is None:
             return heard
-        return jnp.concatenate([one_hot_fields(mission, views.MISSION_FIELDS), heard], axis=-1)
+        told = MISSION_WEIGHT * one_hot_fields(mission, views.MISSION_FIELDS)
+        return jnp.concatenate([told, heard], axis=-1)
 
     def __call__(self, view: Array, condition: Array, normalise: Normalise) -> Array:
         seen = jax.nn.relu(normalise(0, self.first(one_hot_fields(view, list(self.fields)))))
-        return jax.nn.relu(normalise(1, self.film(self.second(seen), condition)))
+        seen = self.second(seen)
+        seen = normalise(1, seen + self.film(seen, condition))
+        # A sender's features stay centred: their common part would lead it to one message for all.
+        return SENDER_GAIN * seen if self.is_sender else jax.nn.relu(seen)
 
 
 class PictureSight(eqx.Module):

@@ -84,9 +84,9 @@ def objective(
         return trees.pick(acts[:, None], after, state), after[0]
 
     inputs = trees.swapped((gates, kept, turns.experience.counted > 0))
-    thoughts = trees.merged(jax.lax.scan(recall, state, inputs)[1])
-    choice, experience = trees.merged(trees.swapped((turns.choice, turns.experience)))
-    logits, value = agent.policy(thoughts), agent.critic(thoughts)[:, 0]
+    thoughts = trees.merged(trees.swapped(jax.lax.scan(recall, state, inputs)[1]))
+    choice, experience = trees.merged((turns.choice, turns.experience))
+    logits, value = agent.logits(settings, thoughts, normalise), agent.critic(thoughts)[:, 0]
     chosen = channels.log_probability(logits, choice).reshape(len(value), -1).sum(-1)
     bonus = entropy_weight * channels.entropy(logits).reshape(len(value), -1).sum(-1)
     return ppo.loss(settings, experience, chosen, value, bonus, settings.value_clip), norms

@@ -6,6 +6,7 @@ from jax import Array
 from elcc.engine.learner import Learner
 from elcc.engine.system import Curves
 
+from .. import grid
 from ..game import Guidance
 from . import training
 from .agents import Agents, Receiver, Sender
@@ -25,3 +26,8 @@ class Game(Guidance):
         self, learner: Learner, carry: training.Carry, key: Array, progress: Array, data: None
     ) -> tuple[Learner, training.Carry, Curves]:
         return training.update(self.settings, learner, carry, key, progress)
+
+    def situation(self, world: grid.World) -> dict[str, Array]:
+        """What the receiver needs to know, since this sender is shown only a part of the view."""
+        needed = *grid.target_offset(world), world.heading, world.door_state, grid.load(world).kind
+        return {f"attr_{n}": column for n, column in enumerate(needed)}

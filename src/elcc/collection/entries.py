@@ -16,9 +16,6 @@ from elcc.records import run as runs
 from elcc.support import files
 
 if TYPE_CHECKING:
-    pass
-
-if TYPE_CHECKING:
     from elcc.project.project import Project
 
 PUBLISHED_SUCCESS = {"acc": 100, "ensemble_acc": 1, "success_rate": 1, "win_vil_mean": 1}
