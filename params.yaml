@@ -143,7 +143,7 @@ systems:
       head_width: 32
       normalised_speaker: true
       speaker_gain: 2
-      updates: 3500
+      updates: 3200
       cool_down: 0.3
       environments: 128
       rollout_steps: 32
@@ -151,9 +151,11 @@ systems:
       minibatches: 4
       learning_rate: 0.003
       sender_learning_rate: 0.001
-      gae_lambda: 0.99
-      entropy_weight: 0.05
-      sender_entropy_weight: 0.005
+      gae_lambda: 0.97
+      value_weight: 0.3
+      value_clip: 100  # so wide that it never binds
+      entropy_weight: 0.035
+      sender_entropy_weight: 0.007
       paper:
         sight: picture
         channels: 128
@@ -171,6 +173,9 @@ systems:
         minibatches: 2
         learning_rate: 0.0001
         sender_learning_rate: 0.0001
+        gae_lambda: 0.99
+        value_weight: 0.5
+        value_clip: 0.2
         entropy_weight: 0.01
         sender_entropy_weight: 0.01
     tuned:

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import pytest
 import servers
 from conftest import Sandbox, need
 
@@ -21,6 +22,7 @@ def clone(box, path):
     return copy
 
 
+@pytest.mark.long
 def test_repro_push_clone_pull_track(lewis, tmp_path_factory):
     box = lewis
     box.add_system("urns", external=True)
@@ -64,6 +66,7 @@ def test_repro_push_clone_pull_track(lewis, tmp_path_factory):
     assert (copy / corpus).read_bytes() == (box / corpus).read_bytes()
 
 
+@pytest.mark.long
 def test_an_experiment_and_the_ui(urns):
     urns.replace("params.yaml", "  urns/8-states:\n    states: 8\n", "")
     urns.use_dvc()
@@ -91,6 +94,7 @@ def test_an_experiment_and_the_ui(urns):
     assert "No run is lost" in team.elcc("track", fails=True)
 
 
+@pytest.mark.long
 def test_an_s3_round_trip(urns, tmp_path_factory):
     import s3fs
 

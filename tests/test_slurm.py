@@ -27,6 +27,7 @@ def inside(lewis):
             yield prefix
 
 
+@pytest.mark.long
 def test_a_requeued_job_resumes_and_a_cancelled_one_is_named(lewis, inside):
     def jobs():
         return sorted(lewis.run(*inside, "squeue", "--noheader", "--array", "--format=%i").split())

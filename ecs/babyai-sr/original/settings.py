@@ -1,6 +1,6 @@
 from typing import Literal
 
-from elcc.settings import Count, Plural, Positive, PPOSettings, Weight
+from elcc.settings import Count, Plural, Positive, PPOSettings, Share, Weight
 
 from ..levels import Level
 
@@ -24,7 +24,8 @@ class Settings(PPOSettings, frozen=True, kw_only=True):
     speaker_gain: Positive = 1.0  # on the output of the speaker's LSTM
     rollout_steps: Count
     reward_scale: Positive = 20.0
-    value_clip: Positive = 0.2
+    value_clip: Positive
+    sender_lambda: Share = 0.99
     sender_learning_rate: Positive
     sender_entropy_weight: Weight
 

@@ -21,7 +21,7 @@ Normalise = Callable[[int, Array], Array]  # applies the agent's nth batch norma
 # "unknown", "go", "to", "the", "a", the colours, and then a word for each code of a kind
 WORDS = 5 + grid.COLOURS + views.KINDS
 MISSION_WEIGHT = 0.3  # of its one-hots, which would drown the small outputs of a new listener
-SENDER_GAIN = 3.0
+SENDER_GAIN, GAINS = 3.0, (4.0, 2.0)  # these bring the inputs of the gates of memory near 1
 
 
 class FiLM(eqx.Module):
@@ -40,7 +40,7 @@ class FiLM(eqx.Module):
 
 
 class ListSight(eqx.Module):
-    """One FiLM block of dense maps with a skip connection, on one-hot fields."""
+    """Two dense maps on one-hot fields, the second with FiLM. Only a sender's are normalised."""
 
     first: Linear
     second: Linear
@@ -58,7 +58,7 @@ class ListSight(eqx.Module):
         self.film = FiLM(told + settings.message_width, settings.features, keys[2])
 
     def normalised_widths(self) -> list[int]:
-        return [len(layer.bias) for layer in (self.first, self.second)]
+        return [len(layer.bias) for layer in (self.first, self.second) if self.is_sender]
 
     def condition(self, mission: Array | None, heard: Array) -> Array:
         if mission is None:
@@ -67,9 +67,12 @@ class ListSight(eqx.Module):
         return jnp.concatenate([told, heard], axis=-1)
 
     def __call__(self, view: Array, condition: Array, normalise: Normalise) -> Array:
-        seen = jax.nn.relu(normalise(0, self.first(one_hot_fields(view, list(self.fields)))))
-        seen = self.second(seen)
-        seen = normalise(1, seen + self.film(seen, condition))
+        def scaled(number: int, features: Array) -> Array:
+            # A receiver sees few different things, and their statistics swing with its policy.
+            return normalise(number, features) if self.is_sender else GAINS[number] * features
+
+        seen = self.second(jax.nn.relu(scaled(0, self.first(one_hot_fields(view, [*self.fields])))))
+        seen = scaled(1, seen + self.film(seen, condition))
         # A sender's features stay centred: their common part would lead it to one message for all.
         return SENDER_GAIN * seen if self.is_sender else jax.nn.relu(seen)
 

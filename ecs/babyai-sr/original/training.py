@@ -100,15 +100,19 @@ def update(
     then, _ = agents.speak(settings, table, keys[1], False)
     last_value = agents.decide(settings, then, agents.hear(settings, then)).value
 
-    rewards, speech = steps.reward * settings.reward_scale, stretches.speech
-    advantage = ppo.advantages(
-        rewards, steps.value, last_value, steps.ended, settings.discount, settings.gae_lambda
-    )
+    def advantages(gae_lambda: float) -> Array:
+        rewards = steps.reward * settings.reward_scale
+        return ppo.advantages(
+            rewards, steps.value, last_value, steps.ended, settings.discount, gae_lambda
+        )
+
+    advantage, speech = advantages(settings.gae_lambda), stretches.speech
     chosen = channels.log_probability(steps.logits, steps.action)
     walked = ppo.Experience(chosen, advantage, advantage + steps.value, 1.0 * steps.going)
     # The sender is paid what the receiver expects, and then gains, on reading the message.
-    worth = settings.discount * (steps.value + settings.gae_lambda * advantage)
-    worth = worth[:: play.stretch_length(settings.interval)]
+    # A lower lambda would pay it for raising hopes.
+    gained = settings.sender_lambda * advantages(settings.sender_lambda)
+    worth = settings.discount * (steps.value + gained)[:: play.stretch_length(settings.interval)]
     said = ppo.Experience(speech.log_probability, worth - speech.value, worth, 1.0 * speech.spoken)
 
     def improved(own: Learner, state: State, turns: Turns, weight: float, rate: Array) -> Learner:
