@@ -1,23 +1,91 @@
-"""The median statistics of each system's corpora, with the published ones in brackets.
+"""Write the tables of results into docs/fidelity.md and the systems' READMEs, from the records.
 
+    elcc build && elcc build --set recipe=tuned
     python benchmarks/fidelity.py
 
-It needs only the records in data/corpora, and prints a Markdown table.
+A table stands between `<!-- NAME ARGUMENT... -->` and `<!-- end -->`; NAME is a function here.
 """
 
+import collections
+import re
+import shlex
 import statistics
 
-from elcc.collection import summary
+from elcc.collection import fidelity, finding, paper
 from elcc.project.project import Project
-from elcc.report import fidelity
+from elcc.records import documents
+from elcc.support import tables
+
+PROJECT = Project()
+
+
+def runs(recipe: str) -> list:
+    """Each variant's run with this recipe and with the settings of params.yaml, if it has one."""
+    jobs = {name: PROJECT.job(name, {"recipe": recipe}) for name in PROJECT.variants}
+    found = {
+        entry.run.name: entry
+        for entry in finding.of_project(PROJECT)
+        if entry.run and entry.run.name in jobs and entry.run.sample is None
+        if (entry.run.recipe, entry.run.params) == (recipe, jobs[entry.run.name].params)
+    }
+    return [found[name] for name in jobs if name in found]
+
+
+def families() -> list[dict]:
+    groups = collections.defaultdict(list)
+    for row in fidelity.rows([*runs("original"), *runs("tuned")]):
+        groups[row["family"], row["recipe"]].append(row)
+    summary = []
+    for (family, recipe), rows in sorted(groups.items()):
+        inside = sum(row["verdict"] == fidelity.IN_RANGE for row in rows)
+        line = {"Family": family, "Recipe": recipe, "In range": f"{inside} of {len(rows)}"}
+        line["EoS flags as published"] = sum(row["EoS flags as published"] for row in rows)
+        for key, heading in zip(fidelity.JUDGED, ("1-gram", "Conditional"), strict=True):
+            ours, theirs = [r[key] for r in rows], (rows[0][f"{key} {n}"] for n in ("from", "to"))
+            line[heading] = "{:.2f} to {:.2f} ({:.2f} to {:.2f})".format(
+                min(ours), max(ours), *theirs
+            )
+        summary.append(line | {"Median success": statistics.median(r["success"] for r in rows)})
+    return summary
+
+
+def exceptions() -> list[dict]:
+    rows = fidelity.rows(runs("original"))
+    shown = "corpus", "verdict", "warning", "success", *fidelity.JUDGED
+    return [
+        {key: row[key] for key in shown}
+        for row in rows
+        if row["verdict"] != fidelity.IN_RANGE or row["warning"]
+    ]
+
+
+def results(system: str, *columns: str) -> list[dict]:
+    """Scores, and statistics with the published ones in brackets."""
+    rows = []
+    for entry in (entry for entry in runs("original") if entry.system == system):
+        ours, theirs = documents.statistics_in(entry.record), paper.published_statistics()
+        row = {"Variant": f"`{entry.variant}`"}
+        for key in columns:
+            if key in ours:
+                pair = ours[key], theirs[entry.counterpart][key]
+                row[key] = "{} ({})".format(*(f"{n:,.2f}".removesuffix(".00") for n in pair))
+            else:
+                row[f"`{key}`"] = entry.run.scores[key]
+        rows.append(row)
+    return rows
+
+
+def markdown(marked: re.Match) -> str:
+    name, *arguments = shlex.split(marked[1])
+    rows = {f.__name__: f for f in (families, exceptions, results)}[name](*arguments)
+    names = tables.columns(rows)
+    lines = [names, ["---"] * len(names), *([tables.cell(row[n]) for n in names] for row in rows)]
+    body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return f"<!-- {marked[1]} -->\n\n{body}\n<!-- end -->"
+
 
 if __name__ == "__main__":
-    print("| System |", *(f"{key} |" for key in fidelity.COMPARED))
-    print("|---|" + "--:|" * len(fidelity.COMPARED))
-    for system, pairs in sorted(fidelity.by_system(summary.listed(Project())).items()):
-        cells = []
-        for key in fidelity.COMPARED:
-            digits = 2 if "Entropy" in key else 1 if key == "Tokens per Line" else 0
-            ours, theirs = (statistics.median(pair[n][key] for pair in pairs) for n in (1, 2))
-            cells.append(f"{ours:,.{digits}f} ({theirs:,.{digits}f}) |")
-        print(f"| [{system}](../ecs/{system}/README.md) |", *cells)
+    for page in (PROJECT.home / "docs/fidelity.md", *PROJECT.home.glob("ecs/*/README.md")):
+        page.write_text(
+            re.sub(r"<!-- (.*?) -->.*?<!-- end -->", markdown, page.read_text(), flags=re.S)
+        )
