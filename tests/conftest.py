@@ -34,7 +34,13 @@ class Sandbox:
     def __truediv__(self, name):
         return self.root / name
 
-    def start(self, *command, **options):
+    def start(self, *command, first="", **options):
+        """The child runs the Python `first`. A `preexec_fn` can deadlock beside JAX's threads."""
+        if first:
+            script = (
+                f"import os, resource, signal, sys; {first}; os.execvp(sys.argv[1], sys.argv[1:])"
+            )
+            command = sys.executable, "-c", script, *command
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(
             list(map(str, command)), cwd=self.root, env=self.env, **streams, **options

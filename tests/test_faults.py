@@ -1,7 +1,6 @@
 """Interruptions and failures lose nothing, and leave nothing that looks finished."""
 
 import json
-import resource
 import shutil
 import signal
 import subprocess
@@ -37,9 +36,7 @@ def processes_in(folder):
 def interrupt(box, number, *command):
     box.env["PAUSE"] = "1"
     # Tests that were started in the background would pass on an ignored SIGINT.
-    process = box.start(
-        "elcc", *command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    process = box.start("elcc", *command, first="signal.signal(signal.SIGINT, signal.SIG_DFL)")
     checkpoint = wait_for(lambda: list(box.root.glob("data/work/checkpoints/[!.]*")))[0]
     process.send_signal(number)
     assert "Traceback" not in process.communicate()[1]
@@ -87,11 +84,8 @@ def test_failed_runs_leave_the_earlier_one_whole(lewis):
     assert "--force" in lewis.elcc(*train, "--seed", "1", fails=True)
     assert "diverged" in lewis.elcc(*train, "--force", "--set", "learning_rate=1e38", fails=True)
     assert "no GPU" in lewis.elcc(*train, "--device", "gpu", fails=True)
-
-    def small_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    assert "too large" in lewis.elcc(*train, fails=True, preexec_fn=small_files)
+    small_files = "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    assert "too large" in lewis.elcc(*train, fails=True, first=small_files)
     assert {path: path.read_bytes() for path in (lewis / "run").iterdir()} == before
 
 
@@ -168,7 +162,7 @@ def test_two_builds_at_once(urns):
         ("sys.exit(3)", "status 3"),
         ("(out / 'result.json').unlink()", "must write"),
         ("(out / 'result.json').write_text('{\"metrics\": {\"success\": 91}}')", "success"),
-        ("(out / 'corpus.jsonl').write_text('[1]\\n[1.5]\\n' * 250)", "array of integers"),
+        ("(out / 'corpus.jsonl').write_text('[1]\\n[1.5]\\n' * 250)", "line 2: token 1 is a float"),
         ("(out / 'corpus.jsonl').write_text('[1]')", "500 meanings for 1 messages"),
         ("(out / 'corpus.jsonl').write_text('[99]\\n' * 500)", "outside the vocabulary"),
     ],

@@ -120,7 +120,7 @@ def test_a_wheel_carries_the_systems_and_their_settings(sandbox):
     shutil.unpack_archive(next(sandbox.root.glob("*.whl")), sandbox / "site", "zip")
     sandbox.env["PYTHONPATH"] = str(sandbox / "site")
     script = (
-        "from elcc.project import Project; project = Project();"
+        "from elcc.project.project import Project; project = Project();"
         "print(project.home, len([project.job(name) for name in project.variants]))"
     )
     assert sandbox.run(sys.executable, "-c", script).split() == [str(sandbox / "site/elcc"), "73"]

@@ -2,7 +2,6 @@ import gzip
 import importlib.util
 import json
 import pickle
-import resource
 import sys
 import types
 import unicodedata
@@ -211,15 +210,11 @@ def test_line_numbers_count_through_blocks(sandbox, monkeypatch):
 
 
 def test_input_past_the_limits_is_refused_in_little_memory(sandbox):
-    def capped():
-        resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
-
+    capped = "resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))"
     sandbox.write("long.jsonl.gz", gzip.compress(b"[") + gzip.compress(b"1," * 2**22) * 500)
-    assert "limit of 16 MB" in sandbox.elcc(
-        "analyze", "long.jsonl.gz", fails=True, preexec_fn=capped
-    )
+    assert "limit of 16 MB" in sandbox.elcc("analyze", "long.jsonl.gz", fails=True, first=capped)
     sandbox.write("deep.jsonl", "[1]\n" + "[" * 10**6)
-    assert "nested deeper" in sandbox.elcc("analyze", "deep.jsonl", fails=True, preexec_fn=capped)
+    assert "nested deeper" in sandbox.elcc("analyze", "deep.jsonl", fails=True, first=capped)
 
 
 @given(

@@ -17,7 +17,7 @@ EDIT = "\nEDITED = True\n"
 
 @pytest.fixture
 def checkout(sandbox, monkeypatch):
-    """A copy of the code, to be fingerprinted. Settings are still imported from the real one."""
+    """A copy of the code, to be fingerprinted."""
     for name in ("src", "ecs"):
         shutil.copytree(ROOT / name, sandbox / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "params.yaml", sandbox.root)
@@ -53,6 +53,7 @@ def test_comments_layout_line_endings_and_stray_files_retrain_nothing(checkout):
     assert Project(checkout.root).analysis_code == analysis
 
 
+IMAGE_SYSTEMS = "ec-at-scale", "corpus-transfer-yao-et-al", "generalizations-mu-goodman"
 BOTH = "{0} original", "{0} tuned"
 
 
@@ -73,10 +74,10 @@ BOTH = "{0} original", "{0} tuned"
             "src/elcc/engine/attributes_original.py",
             {"egg-discrimination original", "egg-reconstruction original"},
         ),
+        ("src/elcc/images/resnet.py", {f"{s} tuned" for s in IMAGE_SYSTEMS}),
         (
-            "src/elcc/images/resnet.py",
-            {f"{s} tuned" for s in ("ec-at-scale", "corpus-transfer-yao-et-al")}
-            | {"generalizations-mu-goodman tuned"},
+            "src/elcc/engine/recurrent.py",
+            {f"{s} tuned" for s in ("egg-discrimination", "egg-reconstruction", *IMAGE_SYSTEMS)},
         ),
         ("src/elcc/analysis/laws.py", set()),
         ("src/elcc/pipeline/slurm.py", set()),
@@ -133,6 +134,20 @@ def test_a_file_counts_once_the_code_uses_it(lewis, use, file):
     assert retrained(lewis, lambda: lewis.append(f"ecs/lewis/{file}", EDIT)) == set()
     lewis.append("ecs/lewis/system.py", f"{use}\n")
     assert retrained(lewis, lambda: lewis.append(f"ecs/lewis/{file}", EDIT)) == {"lewis original"}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "from elcc import read",
+        "import elcc.records\nelcc.analyze",
+        "importlib.import_module('elcc.analysis.laws')",
+    ],
+)
+def test_the_package_counts_however_it_is_reached(checkout, use):
+    checkout.append("ecs/rlupus/tuned/system.py", f"{use}\n")
+    edited = retrained(checkout, lambda: checkout.append("src/elcc/analysis/laws.py", EDIT))
+    assert edited == {"rlupus tuned"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from elcc.engine import channels, recurrent
+from elcc.engine import channels, messages
 from elcc.engine.candidates import found, target_losses
 from elcc.engine.layers import Dense
 from elcc.engine.learner import Learner, scheduled_rate
@@ -42,7 +42,7 @@ class Game(Description):
         message = agents.sender(targets, key, emit, self.bans())
         content = channels.before_eos(message.tokens, EOS)
         last = jax.nn.one_hot(content.sum(0) - 1, len(content), axis=0)
-        summary = recurrent.state_at(agents.receiver(message.symbols), last)
+        summary = messages.state_at(agents.receiver(message.symbols), last)
         return jnp.where(content, message.tokens, PADDING), agents.guess(summary)
 
     def scores(self, guesses: Array, candidates: Array) -> Array:

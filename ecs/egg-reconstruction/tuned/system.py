@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from elcc.engine import channels, recurrent
+from elcc.engine import channels, messages
 from elcc.engine.attributes import EOS
 from elcc.engine.attributes_tuned import Agents, TunedAgents
 from elcc.engine.layers import Dense
@@ -35,7 +35,7 @@ class Game(TunedAgents, Reconstruction):
 
         def objective(agents: Agents) -> tuple[Array, Curves]:
             message = agents.sender(self.seen(items), message_key, emit)
-            symbols = recurrent.close(message.symbols, EOS)
+            symbols = messages.close(message.symbols, EOS)
             # The receiver answers at every position; each answer counts as far as it is the last.
             stopping = channels.stopping_weights(symbols[..., EOS])
             logits = self.logits(agents, agents.receiver(symbols))

@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.engine import channels, noise, recurrent
+from elcc.engine import channels, messages, noise
 from elcc.engine.layers import Dense
 from elcc.engine.learner import Learner, scheduled_rate
 from elcc.engine.recurrent import Receiver, Sender
@@ -61,10 +61,10 @@ class Game(Teaching):
     ) -> tuple[Array, Array]:
         message = agents.sender(examples.mean(2).reshape(len(examples), -1), key, emit)
         start = jnp.zeros_like(message.symbols[:1]).at[..., START].set(1)
-        symbols = recurrent.close(jnp.concatenate([start, message.symbols]), EOS)
+        symbols = messages.close(jnp.concatenate([start, message.symbols]), EOS)
         tokens = jnp.argmax(symbols, axis=-1)
         first_eos = channels.stopping_weights(1.0 * (tokens == EOS))
-        return tokens, agents.query(recurrent.state_at(agents.receiver(symbols), first_eos))
+        return tokens, agents.query(messages.state_at(agents.receiver(symbols), first_eos))
 
     def update(
         self, learner: Learner, carry: None, key: Array, progress: Array, data: tuple

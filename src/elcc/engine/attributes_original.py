@@ -8,13 +8,13 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from elcc.engine import channels, noise, recurrent
+from elcc.engine import channels, messages, noise
 from elcc.engine.attributes import EOS, AttributeGame
 from elcc.engine.attributes_original_settings import GumbelSettings
 from elcc.engine.cells import GRUCell, Linear, composed
 from elcc.engine.layers import one_hot_blocks
 from elcc.engine.learner import Learner, scheduled_rate
-from elcc.engine.recurrent import Message
+from elcc.engine.messages import Message
 from elcc.engine.system import Curves
 
 
@@ -58,7 +58,7 @@ class Receiver(eqx.Module):
 
     def __call__(self, symbols: Array) -> tuple[Array, Array]:
         """Its state after each symbol and the closing EoS, and the chance that each is the last."""
-        closed = recurrent.close(symbols, EOS)
+        closed = messages.close(symbols, EOS)
         states = self.cell.states(composed(self.embedding, self.cell.gates)(closed))
         return states, channels.stopping_weights(closed[..., EOS])
 
@@ -95,7 +95,7 @@ class GumbelAgents(AttributeGame):
         return agents.sender(self.seen(items), keys, channels.discrete(greedy)).tokens
 
     def summary(self, agents: Agents, symbols: Array) -> Array:
-        return recurrent.state_at(*agents.receiver(symbols))
+        return messages.state_at(*agents.receiver(symbols))
 
     def begin(self, key: Array) -> tuple[Learner, TrainingSet]:
         settings, keys = self.settings, jax.random.split(key, 5)

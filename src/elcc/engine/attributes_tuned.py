@@ -6,7 +6,7 @@ import equinox as eqx
 import jax
 from jax import Array
 
-from elcc.engine import channels, recurrent
+from elcc.engine import channels, messages
 from elcc.engine.attributes import EOS, AttributeGame
 from elcc.engine.layers import Dense, one_hot_blocks
 from elcc.engine.learner import Learner
@@ -45,6 +45,6 @@ class TunedAgents(AttributeGame):
 
     def summary(self, agents: Agents, symbols: Array) -> Array:
         """The receiver's state after the first EoS of a one-hot message."""
-        closed = recurrent.close(symbols, EOS)
+        closed = messages.close(symbols, EOS)
         first_eos = channels.stopping_weights(closed[..., EOS])
-        return recurrent.state_at(agents.receiver(closed), first_eos)
+        return messages.state_at(agents.receiver(closed), first_eos)

@@ -1,6 +1,4 @@
-"""The recurrent sender and receiver of the signalling games. Time is the first axis."""
-
-from typing import NamedTuple
+"""The recurrent sender and receiver of the `tuned` signalling games. Time is the first axis."""
 
 import equinox as eqx
 import jax
@@ -10,13 +8,8 @@ from jax import Array
 from elcc.engine import noise
 from elcc.engine.channels import Emit
 from elcc.engine.layers import GRU, Dense
+from elcc.engine.messages import Message
 from elcc.settings import RecurrentSettings
-
-
-class Message(NamedTuple):
-    symbols: Array  # [length, batch, vocabulary], one-hot or relaxed
-    tokens: Array  # [length, batch]
-    logits: Array  # [length, batch, vocabulary]
 
 
 class Sender(eqx.Module):
@@ -89,14 +82,3 @@ class Receiver(eqx.Module):
 
         first = jnp.zeros((symbols.shape[1], self.cell.width))
         return jax.lax.scan(read, first, self.cell.gates(symbols @ self.embedding))[1]
-
-
-def close(symbols: Array, eos: int) -> Array:
-    """The message with one more symbol, a certain EoS."""
-    closing = jnp.zeros_like(symbols[:1]).at[..., eos].set(1)
-    return jnp.concatenate([symbols, closing])
-
-
-def state_at(states: Array, weights: Array) -> Array:
-    """The state [batch, width] that one-hot `weights` [length, batch] pick."""
-    return (states * weights[..., None]).sum(0)

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from elcc.engine import channels
-from elcc.engine.recurrent import Message
+from elcc.engine.messages import Message
 
 
 def sender_loss(

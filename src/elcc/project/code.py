@@ -110,7 +110,7 @@ class Code:
                 bases, parts = [PACKAGE], parts[1:]
                 if parts[:1] == ("ecs",):
                     bases, parts = [self.systems], parts[1:]
-                elif not parts or not any(PACKAGE.glob(f"{parts[0]}*")):
+                elif not parts or parts[0] not in _modules():
                     candidates.append(PACKAGE / "__init__.py")
             for base in bases:
                 for depth in range(1, len(parts) + 1):
@@ -130,6 +130,10 @@ class Code:
             return f"src/elcc/{Path(os.path.relpath(path, PACKAGE)).as_posix()}"
 
         return dict(sorted((name(path), self._file(path).hash) for path in paths))
+
+
+def _modules() -> set[str]:
+    return {path.stem for path in PACKAGE.iterdir()}
 
 
 def _exists(path: Path) -> bool:
@@ -191,7 +195,10 @@ class _Reader:
         spelling = _hash(self.spell(tree).encode())
         everything = {"*"} if self.names & _LISTING else set()
         strings = frozenset(self.strings | everything)
-        return _File(spelling, tuple(self.imports), strings, bool(self.names & _IMPORTING))
+        by_name = bool(self.names & _IMPORTING)
+        spelt_out = (s for s in strings if by_name and re.fullmatch(r"elcc(\.\w+)+", s))
+        imports = (*self.imports, *(_Import(0, tuple(name.split("."))) for name in spelt_out))
+        return _File(spelling, imports, strings, by_name)
 
     def spell(self, node: Any) -> str:
         if isinstance(node, list):
@@ -206,6 +213,8 @@ class _Reader:
                 if isinstance(value, str):
                     self.strings.add(value)
                 return f"<{value!a}>"
+            case ast.Attribute(ast.Name("elcc"), name):
+                self.imports.append(_Import(0, ("elcc", name)))
             case ast.Attribute(_, name):
                 self.names.add(name)
             case ast.Pass():
