@@ -1,4 +1,4 @@
-"""Write the tables of results into docs/fidelity.md and the systems' READMEs, from the records.
+"""Write the tables of results into the docs and the systems' READMEs, from the records.
 
     elcc build && elcc build --set recipe=tuned
     python benchmarks/fidelity.py
@@ -68,16 +68,27 @@ def results(system: str, *columns: str) -> list[dict]:
         for key in columns:
             if key in ours:
                 pair = ours[key], theirs[entry.counterpart][key]
-                row[key] = "{} ({})".format(*(f"{n:,.2f}".removesuffix(".00") for n in pair))
+                row[key] = "{} ({})".format(*(f"{n:,.{2 * (type(n) is float)}f}" for n in pair))
             else:
                 row[f"`{key}`"] = entry.run.scores[key]
         rows.append(row)
     return rows
 
 
+def costs() -> list[dict]:
+    seconds = collections.defaultdict(list)
+    for entry in runs("original"):
+        seconds[entry.system].append(entry.run.seconds)
+    measures = {"Least": min, "Median": statistics.median, "Most": max, "All variants": sum}
+    return [
+        {"System": f"`{system}`"} | {name: round(of(spent)) for name, of in measures.items()}
+        for system, spent in seconds.items()
+    ]
+
+
 def markdown(marked: re.Match) -> str:
     name, *arguments = shlex.split(marked[1])
-    rows = {f.__name__: f for f in (families, exceptions, results)}[name](*arguments)
+    rows = {f.__name__: f for f in (families, exceptions, results, costs)}[name](*arguments)
     names = tables.columns(rows)
     lines = [names, ["---"] * len(names), *([tables.cell(row[n]) for n in names] for row in rows)]
     body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
@@ -85,7 +96,7 @@ def markdown(marked: re.Match) -> str:
 
 
 if __name__ == "__main__":
-    for page in (PROJECT.home / "docs/fidelity.md", *PROJECT.home.glob("ecs/*/README.md")):
+    for page in (*PROJECT.home.glob("docs/*.md"), *PROJECT.home.glob("ecs/*/README.md")):
         page.write_text(
             re.sub(r"<!-- (.*?) -->.*?<!-- end -->", markdown, page.read_text(), flags=re.S)
         )

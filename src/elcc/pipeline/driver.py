@@ -41,10 +41,7 @@ def build(
         problems = [f"{t.name} failed: {t.error}\n  Log: {t.log}" for t in tasks if t.error]
         # Read afresh: the settings or the code may have been edited during the build.
         project = Project(project.root)
-        steps = list(afterwards)
-        if project.uses_dvc:
-            steps.insert(0, lambda project: recording.record(project, names))
-        for step in steps:
+        for step in [recording.record, *afterwards] if project.uses_dvc else afterwards:
             try:
                 step(project)
             except ElccError as error:

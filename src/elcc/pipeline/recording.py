@@ -1,6 +1,7 @@
 """What DVC's stages depend on, and telling DVC of work that was done outside it."""
 
 import dataclasses
+import itertools
 import json
 import os
 import sys
@@ -15,7 +16,7 @@ from elcc.support import children, files
 from elcc.support.errors import ElccError, require
 
 FINAL_STAGES = ("summary", "report")
-MOST_TARGETS = 12  # DVC spends most of a second on each, so beyond this whole groups are named
+MOST_TARGETS = 6  # of one group of stages, to be named one by one
 
 
 def _dvc(project: Project, *arguments: str, output: IO | int = 2) -> None:
@@ -71,15 +72,18 @@ def resolve(project: Project) -> None:
             files.write(path, text)
 
 
-def record(project: Project, names: list[str]) -> None:
+def record(project: Project) -> None:
     """Commit the stages that are current, but that DVC takes for changed."""
     resolve(project)
     current, changed = current_stages(project, list(project.variants)), _changed_stages(project)
     whole = sum(stage.startswith("analyze") for stage in current) == len(project.variants)
-    asked = [s for s in current if whole or s.startswith("embed") or s.partition("@")[2] in names]
-    targets = [stage for stage in ("resolve", *asked) if stage in changed]
-    if whole and len(targets) > MOST_TARGETS:
-        targets = [*dict.fromkeys(s if s.startswith("embed") else s.split("@")[0] for s in targets)]
+    targets = [stage for stage in ("resolve", *current) if stage in changed]
+    # DVC spends most of a second on each target, so a group that is all current is named once.
+    listed = {"": project.params.variants, "_images": project.params.image_variants}
+    for step, kind in itertools.product(("train", "analyze"), listed):
+        group = {f"{step}{kind}@{name}" for name in listed[kind]}
+        if group.issubset(current) and len(group.intersection(targets)) > MOST_TARGETS:
+            targets = [*(stage for stage in targets if stage not in group), step + kind]
     if targets:
         _dvc(project, "commit", "--force", "--quiet", *targets)
     if whole and (targets or changed.intersection(FINAL_STAGES)):
