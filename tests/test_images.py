@@ -1,6 +1,7 @@
 import io
 import shutil
 import tarfile
+import types
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -12,6 +13,7 @@ from PIL import Image
 from elcc.images import folders, photos
 from elcc.images.embed import embed
 from elcc.images.embeddings import Embeddings
+from elcc.pipeline import embedding
 from elcc.project.project import Project
 from elcc.project.sources import Source
 from elcc.support.errors import ElccError
@@ -80,6 +82,19 @@ def test_ready_features_stream_through_unchanged(sandbox):
     assert (np.load(sandbox / "out/embeddings.npy") == matrix).all()
     assert (images.read(rows) == matrix[rows]).all()
     assert images.held_out.sum() == 4000
+
+
+def test_stored_agents_need_the_same_images_but_not_the_same_embedding_code(urns):
+    np.save(urns / "a.npy", np.ones((9, 3)))
+    urns.add_params({"images": {"mine": {"path": "a.npy"}}})
+    project, params = Project(urns.root), {"images": "mine"}
+    then = embedding.embeddings(project, params).record | {"fingerprint": "of earlier code"}
+    run = types.SimpleNamespace(params=params, images=then)
+    assert embedding.as_trained_on(project, run).count == 9
+    np.save(urns / "a.npy", np.ones((8, 3)))
+    embedding.embed(project, "mine")
+    with pytest.raises(ElccError, match="has changed since these agents were trained: rows"):
+        embedding.as_trained_on(project, run)
 
 
 def test_photos_hold_out_whole_regions():

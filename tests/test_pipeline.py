@@ -136,6 +136,14 @@ def test_an_s3_round_trip(urns, tmp_path_factory):
     assert "Valid" in copy.elcc("validate")
 
 
+@pytest.mark.long
+def test_many_stages_are_recorded_as_a_group(urns):
+    urns.add_params({"variants": {f"urns/{n}-more": {"states": n} for n in range(2, 8)}})
+    urns.use_dvc()
+    urns.elcc("build")
+    assert json.loads(urns.run("dvc", "status", "--json")) == {"track": ["always changed"]}
+
+
 def test_the_store_heals(urns):
     urns.elcc("build", "4-states")
     (urns / "mlflow.db").unlink()

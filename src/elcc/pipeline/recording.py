@@ -79,7 +79,7 @@ def record(project: Project) -> None:
     whole = sum(stage.startswith("analyze") for stage in current) == len(project.variants)
     targets = [stage for stage in ("resolve", *current) if stage in changed]
     # DVC spends most of a second on each target, so a group that is all current is named once.
-    listed = {"": project.params.variants, "_images": project.params.image_variants}
+    listed = {"": [*project.params.variants], "_images": [*project.params.image_variants]}
     for step, kind in itertools.product(("train", "analyze"), listed):
         group = {f"{step}{kind}@{name}" for name in listed[kind]}
         if group.issubset(current) and len(group.intersection(targets)) > MOST_TARGETS:
