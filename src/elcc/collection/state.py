@@ -56,10 +56,10 @@ def why_outdated(job: Job, record: run.Run) -> str | None:
     """How the job differs from the one that the record is of."""
     if record.fingerprint == job.fingerprint:
         return None
-    if record.recipe != job.recipe and record.sources:
-        return f"recipe: {record.recipe} -> {job.recipe}"
     if not record.sources:
         return "it was trained by an earlier elcc"
+    if record.recipe != job.recipe:
+        return f"recipe: {record.recipe} -> {job.recipe}"
     then, now = (
         {"scale": side.scale, "corresponds_to": side.corresponds_to, **side.params}
         for side in (record, job)

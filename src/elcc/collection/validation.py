@@ -1,6 +1,7 @@
 """Checking files against their JSON Schemas, and against each other."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -144,11 +145,12 @@ def check_run(folder: Path) -> None:
     corpus, record = reading.read(folder), run or metadata or {}
     if record.get("lines", len(corpus)) != len(corpus):
         raise ElccError(f"The corpus has {len(corpus):,} lines, not {record['lines']:,}.")
-    if record.get("corpus_sha256") not in (None, file_digest(folder / records.CORPUS)):
+    digest = functools.cache(lambda name: file_digest(folder / name))
+    if record.get("corpus_sha256") not in (None, digest(records.CORPUS)):
         raise ElccError("The corpus is not the one that its record describes.")
     for name in DATA_FILES if run else ():
         recorded = record.get("files", {}).get(name)
-        if recorded and (folder / name).exists() and recorded != file_digest(folder / name):
+        if recorded and (folder / name).exists() and recorded != digest(name):
             raise ElccError(f"{name} is not the one that its record describes.")
     check_corpus(corpus, msgspec.convert(record.get("channel", {}), Channel))
     stated = documents.statistics_in(metadata or {})
