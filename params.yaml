@@ -255,6 +255,36 @@ systems:
       length: 5
       examples: 10
       lines: 166400
+      temperature: 1.0
+      uniform_share: 0.1
+    original:
+      sight: window
+      channels: 32
+      features: principal
+      components: 128
+      feature_scale: 1
+      encoding: 128
+      encoder: timm/resnet18.tv_in1k
+      image_size: 224
+      embedding: 64
+      width: 128
+      updates: 5000
+      batch: 128
+      pool_images: 4
+      dropout: 0.1
+      validations: 25
+      learning_rate: 0.001
+      max_gradient_norm: 100
+      paper:
+        sight: picture
+        channels: 64
+        embedding: 500
+        width: 1024
+        updates: 15700
+        pool_images: 0
+        validations: 100
+        learning_rate: 0.0001
+    tuned:
       components: 64
       channels: 24
       encoding: 64
@@ -267,25 +297,23 @@ systems:
       batch: 96
       pool_kinds: 32
       pool_images: 4
-      temperature: 1.0
-      uniform_share: 0.1
       optimiser: muon
       learning_rate: 0.005
       weight_decay: 0.1
       warm_up: 0.02
       cool_down: 0.5
-    paper:
-      components: 512
-      channels: 64
-      encoding: 1024
-      sender_embedding: 500
-      sender_width: 1024
-      receiver_embedding: 500
-      receiver_width: 1024
-      updates: 15700
-      batch: 128
-      pool_images: 20
-      learning_rate: 0.0003
+      paper:
+        components: 512
+        channels: 64
+        encoding: 1024
+        sender_embedding: 500
+        sender_width: 1024
+        receiver_embedding: 500
+        receiver_width: 1024
+        updates: 15700
+        batch: 128
+        pool_images: 20
+        learning_rate: 0.0003
 
   ec-at-scale:
     defaults:
@@ -294,6 +322,36 @@ systems:
       length: 10
       lines: 250000
       test_candidates: 1024
+    original:
+      features: principal
+      components: 64
+      feature_scale: 3
+      embedding: 10
+      sender_width: 64
+      receiver_width: 64
+      projection: 64
+      batch: 128
+      candidates: 128
+      updates: 50000
+      learning_rate: 0.003
+      sender_learning_rate: 0.001
+      max_gradient_norm: 0
+      entropy_weight: 0.0001
+      stability_weight: 0.5
+      slow_decay: 0.99
+      paper:
+        features: stored
+        components: 512
+        feature_scale: 1
+        sender_width: 256
+        receiver_width: 512
+        projection: 256
+        batch: 1024
+        candidates: 1024
+        updates: 200000
+        learning_rate: 0.0001
+        sender_learning_rate: 0.0001
+    tuned:
       components: 48
       sender_embedding: 8
       sender_width: 32
@@ -308,23 +366,44 @@ systems:
       weight_decay: 0.04
       warm_up: 0.02
       cool_down: 0.7
-    paper:
-      components: 512
-      sender_embedding: 10
-      sender_width: 256
-      receiver_width: 256
-      updates: 200000
-      batch: 1024
-      attempts: 1
-      candidates: 1024
-      learning_rate: 0.0003
+      paper:
+        components: 512
+        sender_embedding: 10
+        sender_width: 256
+        receiver_width: 256
+        updates: 200000
+        batch: 1024
+        attempts: 1
+        candidates: 1024
+        learning_rate: 0.0003
 
   corpus-transfer-yao-et-al:
     defaults:
       seed: 1
       vocabulary: 4035
       length: 14
+      candidates: 256
       test_candidates: 128
+      training_share: 1
+    original:
+      features: principal
+      components: 64
+      feature_scale: 0.5
+      embedding: 32
+      receiver_width: 128
+      updates: 1000
+      batch: 256
+      temperature: 1.0
+      dropout: 0.1
+      learning_rate: 0.003
+      paper:
+        features: stored
+        components: 512
+        feature_scale: 1
+        embedding: 256
+        receiver_width: 512
+        learning_rate: 0.001
+    tuned:
       components: 32
       sender_embedding: 4
       sender_width: 32
@@ -333,9 +412,7 @@ systems:
       glance: true
       updates: 2200
       batch: 32
-      candidates: 256
       sharpness: 0.5
-      training_share: 1
       temperature: 2.5
       hard_share: 0.7
       optimiser: muon
@@ -343,15 +420,15 @@ systems:
       weight_decay: 0.05
       warm_up: 0.02
       cool_down: 0.8
-    paper:
-      components: 512
-      sender_embedding: 256
-      sender_width: 512
-      receiver_embedding: 256
-      receiver_width: 512
-      updates: 1000
-      batch: 256
-      learning_rate: 0.003
+      paper:
+        components: 512
+        sender_embedding: 256
+        sender_width: 512
+        receiver_embedding: 256
+        receiver_width: 512
+        updates: 1000
+        batch: 256
+        learning_rate: 0.003
 
 variants:
   egg-discrimination/4-attr_4-val_3-dist_0-seed: {attributes: 4, values: 4, distractors: 3, seed: 0}
@@ -448,32 +525,42 @@ variants:
     {players: 21, length: 21, vocabulary: 21, seed: 2,
      original: {seat_width: 1, environments: 16, updates: 4000}, tuned: {environments: 32, updates: 250}}
 
-  generalizations-mu-goodman/shapeworld-reference: {game: reference, updates: 2500, pool_images: 6, glance: true, temperature: 2.0, uniform_share: 0}
-  generalizations-mu-goodman/shapeworld-set_reference: {game: set_reference, updates: 2500}
+  generalizations-mu-goodman/shapeworld-reference:
+    {game: reference,
+     tuned: {updates: 2500, pool_images: 6, glance: true, temperature: 2.0, uniform_share: 0}}
+  generalizations-mu-goodman/shapeworld-set_reference: {game: set_reference, tuned: {updates: 2500}}
   generalizations-mu-goodman/shapeworld-concept: {game: concept}
 
 # A corpus is named after the images that it uses, and records the published one it stands in for.
 image_variants:
   generalizations-mu-goodman/photos-reference:
     {images: photos, corresponds_to: cub-reference, game: reference,
-     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
-     paper: {encoding: 512, batch: 16, updates: 6300}}
+     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, paper: {batch: 16, updates: 6300},
+     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300},
+     tuned: {pool_images: 5, updates: 1000, paper: {encoding: 512}}}
   generalizations-mu-goodman/photos-set_reference:
     {images: photos, corresponds_to: cub-set_reference, game: set_reference,
-     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
-     paper: {encoding: 512, batch: 16, updates: 6300}}
+     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, paper: {batch: 16, updates: 6300},
+     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300},
+     tuned: {pool_images: 5, updates: 1000, paper: {encoding: 512}}}
   generalizations-mu-goodman/photos-concept:
     {images: photos, corresponds_to: cub-concept, game: concept,
-     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, pool_images: 5, updates: 1000,
-     paper: {encoding: 512, batch: 16, updates: 6300}}
+     vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, paper: {batch: 16, updates: 6300},
+     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300},
+     tuned: {pool_images: 5, updates: 1000, paper: {encoding: 512}}}
 
-  ec-at-scale/photos-1x1: {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1, updates: 25000,
-                           components: 64, receiver_width: 64, learning_rate: 0.006}
-  ec-at-scale/photos-1x10: {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10, updates: 2500}
-  ec-at-scale/photos-5x5: {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5, updates: 9000,
-                           learning_rate: 0.008}
-  ec-at-scale/photos-10x1: {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1, updates: 6500}
-  ec-at-scale/photos-10x10: {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, updates: 8000}
+  ec-at-scale/photos-1x1:
+    {images: photos, corresponds_to: imagenet-1x1, senders: 1, receivers: 1,
+     tuned: {updates: 25000, components: 64, receiver_width: 64, learning_rate: 0.006}}
+  ec-at-scale/photos-1x10:
+    {images: photos, corresponds_to: imagenet-1x10, senders: 1, receivers: 10, tuned: {updates: 2500}}
+  ec-at-scale/photos-5x5:
+    {images: photos, corresponds_to: imagenet-5x5, senders: 5, receivers: 5,
+     tuned: {updates: 9000, learning_rate: 0.008}}
+  ec-at-scale/photos-10x1:
+    {images: photos, corresponds_to: imagenet-10x1, senders: 10, receivers: 1, tuned: {updates: 6500}}
+  ec-at-scale/photos-10x10:
+    {images: photos, corresponds_to: imagenet-10x10, senders: 10, receivers: 10, tuned: {updates: 8000}}
 
   corpus-transfer-yao-et-al/photos: {images: photos, corresponds_to: cc}
   corpus-transfer-yao-et-al/photos-partial: {images: photos, corresponds_to: coco_2014, training_share: 0.64}

@@ -11,7 +11,7 @@ from jax import Array
 
 from elcc.corpus.writer import Lines
 from elcc.engine import channels
-from elcc.engine.candidates import CandidateGame, found
+from elcc.engine.candidates import CandidateGame, found, strangers
 from elcc.engine.system import pieces
 from elcc.images.embeddings import Features
 from elcc.records import Channel
@@ -22,10 +22,8 @@ TEST_SETS = 30
 
 class Description(CandidateGame):
     @abc.abstractmethod
-    def converse(
-        self, agents: Any, targets: Array, key: Array, emit: channels.Emit
-    ) -> tuple[Array, Array]:
-        """The lines [length, game], and the receiver's guesses at the targets' features."""
+    def describe(self, agents: Any, images: Array, key: Array, greedy: bool) -> tuple[Array, Array]:
+        """The lines [length, game], and what the receiver guesses from their one-hot tokens."""
 
     @abc.abstractmethod
     def scores(self, guesses: Array, candidates: Array) -> Array:
@@ -50,8 +48,9 @@ class Description(CandidateGame):
     @eqx.filter_jit
     def play(self, agents: Any, images: Array, key: Array, greedy: bool) -> tuple[Array, ...]:
         """With one-hot tokens: the lines, and the wins with real and with scrambled messages."""
-        tokens, guesses = self.converse(agents, images, key, channels.discrete(greedy))
-        wins = (found(self.scores(g, images)) for g in (guesses, channels.scramble(guesses)))
+        tokens, guesses = self.describe(agents, images, key, greedy)
+        scrambled = guesses[strangers(key, len(images))]
+        wins = (found(self.scores(some, images)) for some in (guesses, scrambled))
         return jnp.pad(tokens.T, ((0, 0), (0, 1)), constant_values=PADDING), *wins
 
     def evaluate(self, agents: Any, key: Array, world: Features, greedy: bool) -> dict[str, float]:

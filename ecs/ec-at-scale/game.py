@@ -3,7 +3,7 @@
 import abc
 import itertools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import equinox as eqx
 import jax
@@ -14,13 +14,24 @@ from jax.typing import ArrayLike
 from rapidfuzz.distance import Levenshtein
 
 from elcc.corpus.writer import Lines
-from elcc.engine import channels
-from elcc.engine.candidates import CandidateGame, host_generator
+from elcc.engine.candidates import CandidateGame, host_generator, strangers
 from elcc.engine.system import pieces
 from elcc.images.embeddings import Features
 from elcc.records import Channel
 
 TEST_SETS = 4
+Population = TypeVar("Population")
+
+
+class Populations(eqx.Module):
+    """Every array's first axis is the agent."""
+
+    senders: Any
+    receivers: Any
+
+
+def members(population: Population, numbers: ArrayLike) -> Population:
+    return jax.tree.map(lambda weights: weights[numbers], population)
 
 
 class Search(CandidateGame):
@@ -32,10 +43,6 @@ class Search(CandidateGame):
     def finds(self, agents: Any, symbols: Array, images: Array) -> Array:
         """Whether each receiver picks image n on the nth one-hot message: [receiver, image]."""
 
-    @abc.abstractmethod
-    def with_one_receiver(self, agents: Any) -> Any:
-        """The population without any receiver but the first."""
-
     def channel(self) -> Channel:
         return Channel(vocabulary=self.settings.vocabulary, length=self.settings.length)
 
@@ -46,7 +53,7 @@ class Search(CandidateGame):
         """One sender's tokens for a set of images, and each receiver's wins, real and scrambled."""
         tokens = self.say(agents, sender, images, key, greedy)
         symbols = jax.nn.one_hot(tokens, self.settings.vocabulary)
-        scrambled = channels.scramble(symbols, axis=1)
+        scrambled = symbols[:, strangers(key, len(images))]
         return tokens.T, self.finds(agents, symbols, images), self.finds(agents, scrambled, images)
 
     def evaluate(self, agents: Any, key: Array, world: Features, greedy: bool) -> dict[str, float]:
@@ -73,7 +80,7 @@ class Search(CandidateGame):
         """The first sender on passes over the held-out images, each in a new order."""
         size, rng = self.settings.test_candidates, host_generator(key)
         held_out, waiting = world.images.rows(held_out=True, at_least=size), np.zeros(0, int)
-        pair = self.with_one_receiver(agents)
+        pair = Populations(agents.senders, members(agents.receivers, np.array([0])))
         for piece_key, wanted in pieces(key, lines or self.settings.lines, size):
             if len(waiting) < size:
                 # Images still waiting from the last pass go last, so that none is in a set twice.

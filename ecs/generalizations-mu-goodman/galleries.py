@@ -1,6 +1,7 @@
 """The images that games are drawn from, as arrays [kind, instance, ...]."""
 
 import functools
+import logging
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
@@ -9,14 +10,18 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.images.embeddings import Features
+from elcc.images.embeddings import Embeddings, Features
+from elcc.images.pixels import Pixels
 from elcc.support.errors import ElccError
 
 from . import concepts, shapeworld
 from .concepts import Concepts
 
-TRAINING_RENDERS, TEST_RENDERS = 1200, 200  # of each kind
+TRAINING_RENDERS, VALIDATION_RENDERS, TEST_RENDERS = 1200, 40, 200  # of each kind
 MOST_PER_CLASS, MOST_CLASSES = 64, 1000
+TRAINING, VALIDATION, TEST = range(3)
+
+log = logging.getLogger(__name__)
 
 
 class Gallery(NamedTuple):
@@ -28,6 +33,10 @@ class Gallery(NamedTuple):
 
 class World(Protocol):
     def training(self, block: int) -> Gallery: ...
+
+    @property
+    def validation(self) -> tuple[Array | np.ndarray, list[Concepts]]:
+        """Images that are neither trained nor tested on, and the concepts to play about them."""
 
     def test(self, held_out: bool) -> Gallery: ...
 
@@ -51,6 +60,11 @@ class ShapeWorld:
     def training(self, block: int) -> Gallery:
         return self._training
 
+    @functools.cached_property
+    def validation(self) -> tuple[Array, list[Concepts]]:
+        tables = [concepts.table(formulas) for formulas in self.formulas]
+        return _renders(2, VALIDATION_RENDERS, self.prepare), tables
+
     def test(self, held_out: bool) -> Gallery:
         return self._gallery(_renders(1, TEST_RENDERS, self.prepare), held_out)
 
@@ -67,34 +81,56 @@ def _renders(seed: int, count: int, prepare: Callable[[Array], Array]) -> Array:
 class Photographs:
     """A concept is a class of the source. Classes too small for a game are left out."""
 
-    def __init__(self, examples: int, features: Features):
-        self.features, images = features, features.images
-        # A class with training images counts as seen, whatever else of it is held out.
-        seen = np.unique(images.labels[~images.held_out])
+    def __init__(self, examples: int, seen: Features | Pixels):
+        self.seen, images = seen, seen.images
         order = np.argsort(images.labels, kind="stable")
         groups = np.split(order, np.flatnonzero(np.diff(images.labels[order])) + 1)
-        self.classes: tuple[list[np.ndarray], list[np.ndarray]] = [], []
-        for rows in groups:
-            if images.labels[rows[0]] >= 0 and len(rows) >= 2 * examples:
-                self.classes[images.labels[rows[0]] not in seen].append(rows)
-        if min(map(len, self.classes)) < 2:
+        classes = [rows for rows in groups if images.labels[rows[0]] >= 0]
+        self.parts = [
+            [rows for rows in part if len(rows) >= 2 * examples] for part in _split(classes, images)
+        ]
+        if min(counts := [len(part) for part in self.parts]) < 2:
             raise ElccError(
-                f"The source {images.name} has {len(self.classes[0])} training and "
-                f"{len(self.classes[1])} held-out classes of at least {2 * examples} "
-                "images. These games need two of each: give a folder with a subfolder per class."
+                f"The source {images.name} has {counts[0]} training, {counts[1]} validation and "
+                f"{counts[2]} test classes of at least {2 * examples} images. These games need "
+                "two of each: give a folder with a subfolder per class."
+            )
+        if left_out := len(classes) - sum(counts):
+            log.warning(
+                "%d of the %d classes of %s have fewer than %d images, and are left out.",
+                *(left_out, len(classes), images.name, 2 * examples),
             )
 
-    def _gallery(self, held_out: bool, seed: int) -> Gallery:
-        rng, classes = np.random.default_rng(seed), self.classes[held_out]
+    def _gallery(self, part: int, seed: int) -> Gallery:
+        rng, classes = np.random.default_rng(seed), self.parts[part]
         count = min(MOST_PER_CLASS, *map(len, classes))
         if len(classes) > MOST_CLASSES:
             classes = [classes[n] for n in rng.choice(len(classes), MOST_CLASSES, replace=False)]
         rows = np.array([rng.choice(rows, count, replace=False) for rows in classes])
-        meanings = {"attr_0": self.features.images.label_names(rows[:, 0])}
-        return Gallery(self.features[rows], rows, concepts.classes(len(rows)), meanings)
+        meanings = {"attr_0": self.seen.images.label_names(rows[:, 0])}
+        return Gallery(self.seen[rows], rows, concepts.classes(len(rows)), meanings)
 
     def training(self, block: int) -> Gallery:
-        return self._gallery(False, block)
+        return self._gallery(TRAINING, block)
+
+    @functools.cached_property
+    def validation(self) -> tuple[Array, list[Concepts]]:
+        gallery = self._gallery(VALIDATION, 0)
+        return jnp.asarray(gallery.images), [gallery.concepts]
 
     def test(self, held_out: bool) -> Gallery:
-        return self._gallery(held_out, 0)
+        return self._gallery(TEST if held_out else TRAINING, 0)
+
+
+def _split(classes: list[np.ndarray], images: Embeddings) -> list[list[np.ndarray]]:
+    """Each class's rows, for training, validation and tests.
+
+    A source that holds out whole classes is followed. Any other is cut as upstream cuts CUB: the
+    first half of the classes, the next quarter, and the rest.
+    """
+    unseen = [rows for rows in classes if images.held_out[rows].all()]
+    if images.has_split and unseen:
+        seen = [rows for rows in classes if not images.held_out[rows].all()]
+        return [seen, unseen[1::2], unseen[::2]]
+    half, most = len(classes) // 2, 3 * len(classes) // 4
+    return [classes[:half], classes[half:most], classes[most:]]

@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array
 
 from elcc.corpus.writer import Lines
-from elcc.engine import channels, noise
+from elcc.engine import channels, messages, noise
 from elcc.engine.system import System, pieces
 from elcc.records import Channel
 
@@ -63,6 +63,21 @@ class Teaching(System):
         others = kinds[..., examples:], instance[..., examples:]
         return Deal(concept, sender, others if self.settings.game == "concept" else sender)
 
+    def pools(self, stock: Array, kinds: Array, key: Array) -> tuple[Array, Array]:
+        """A few images of each kind for the sender, and for the receiver, for games to share."""
+        count = min(self.settings.pool_images, stock.shape[1] // 2)
+        firsts = noise.integers(key, (len(kinds), 1), stock.shape[1])
+        pool = stock[kinds[:, None], (firsts + jnp.arange(2 * count)) % stock.shape[1]]
+        own = pool[:, :count]
+        return own, pool[:, count:] if self.settings.game == "concept" else own
+
+    def exploring(self, key: Array, logits: Array) -> tuple[Array, Array]:
+        """The channel in training: straight-through, with some uniform choice mixed in."""
+        settings, share = self.settings, self.settings.uniform_share
+        mixed = (1 - share) * jax.nn.softmax(logits) + share / settings.vocabulary
+        relaxed = channels.gumbel_softmax(settings.temperature, hard_share=1.0)
+        return relaxed(key, jnp.log(mixed + 1e-20))
+
     @eqx.filter_jit
     def play(
         self, agents: Any, encoded: tuple, table: Concepts, key: Array, greedy: bool
@@ -113,6 +128,14 @@ class Teaching(System):
                 meanings["image"] = gallery.ids[deal.sender][:, 0, 0]
             meanings["message_length"] = (tokens == EOS).argmax(1) - 1
             yield Lines.of_rows(tokens, meanings | {"accuracy": accuracy}, wanted)
+
+
+def framed(sampled: Array) -> tuple[Array, Array, Array]:
+    """Symbols between the start and a closing EoS, their tokens, and the first EoS as one-hots."""
+    start = jnp.zeros_like(sampled[:1]).at[..., START].set(1)
+    symbols = messages.close(jnp.concatenate([start, sampled]), EOS)
+    tokens = jnp.argmax(symbols, axis=-1)
+    return symbols, tokens, channels.stopping_weights(1.0 * (tokens == EOS))
 
 
 def margins(queries: Array, encoded: Array) -> Array:

@@ -14,6 +14,7 @@ SHAPES = ("circle", "ellipse", "square", "rectangle", "triangle")
 KINDS = len(COLOURS) * len(SHAPES)  # kind = colour * 5 + shape
 CIRCLE, ELLIPSE, SQUARE, RECTANGLE, TRIANGLE = range(5)
 SIZE = 64
+GAZE = 16  # pixels along the side of a window that holds any one figure
 # Hue in turns, saturation and value.
 _HSV = ((0, 0.9, 0.9), (2 / 3, 0.9, 0.9), (1 / 3, 0.9, 0.9), (1 / 6, 0.9, 0.9), (1 / 6, 0, 1))
 _HSV_GRAY = (1 / 12, 0, 0.44)
@@ -66,3 +67,22 @@ def render(figure: Figures) -> Array:
     triangle = jnp.maximum(w, abs(u) * math.sqrt(3) / 2 - w / 2) - inradius
     distance = jnp.where(shape <= ELLIPSE, oval, jnp.where(shape == TRIANGLE, triangle, box))
     return jnp.clip(0.5 - distance, 0, 1)[..., None] * figure.rgb[:, None, None]
+
+
+def gaze(images: Array) -> Array:
+    """The window about the centre of brightness of each image [n, size, size, 3].
+
+    Each row of the result is bytes: the window's pixels, then where its corner lies.
+    """
+    light = images.sum(-1)
+    places = jnp.arange(images.shape[1])
+
+    def corner(profile: Array) -> Array:
+        return jnp.round(profile @ places / profile.sum(-1) - (GAZE - 1) / 2).astype(int)
+
+    def window(image: Array, top: Array, left: Array) -> Array:
+        return jax.lax.dynamic_slice(image, (top, left, 0), (GAZE, GAZE, 3))
+
+    tops, lefts = (jnp.maximum(corner(light.sum(axis)), 0) for axis in (2, 1))
+    pixels = jnp.round(255 * jax.vmap(window)(images, tops, lefts)).reshape(len(images), -1)
+    return jnp.column_stack([pixels, tops, lefts]).astype(jnp.uint8)

@@ -45,6 +45,11 @@ class Game(Description):
         summary = messages.state_at(agents.receiver(message.symbols), last)
         return jnp.where(content, message.tokens, PADDING), agents.guess(summary)
 
+    def describe(
+        self, agents: Agents, images: Array, key: Array, greedy: bool
+    ) -> tuple[Array, Array]:
+        return self.converse(agents, images, key, channels.discrete(greedy))
+
     def scores(self, guesses: Array, candidates: Array) -> Array:
         """Minus half the squared gap, less a term that is the same for all candidates."""
         return self.settings.sharpness * (guesses @ candidates.T - (candidates**2).sum(-1) / 2)

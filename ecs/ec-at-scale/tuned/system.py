@@ -1,11 +1,8 @@
 """Recurrent senders that learn by REINFORCE, paired at random with linear receivers."""
 
-from typing import TypeVar
-
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
@@ -16,10 +13,8 @@ from elcc.engine.learner import Learner, scheduled_rate
 from elcc.engine.recurrent import Sender
 from elcc.engine.system import Curves
 
-from ..game import Search
+from ..game import Populations, Search, members
 from .settings import Settings
-
-Population = TypeVar("Population")
 
 
 class Receiver(eqx.Module):
@@ -39,19 +34,8 @@ class Receiver(eqx.Module):
         return _unit(heard) @ _unit(self.sight(candidates)).T
 
 
-class Agents(eqx.Module):
-    """Every array's first axis is the agent."""
-
-    senders: Sender
-    receivers: Receiver
-
-
 def _unit(vectors: Array) -> Array:
     return vectors * jax.lax.rsqrt((vectors**2).sum(-1, keepdims=True) + 1e-8)
-
-
-def _members(population: Population, numbers: ArrayLike) -> Population:
-    return jax.tree.map(lambda weights: weights[numbers], population)
 
 
 class Game(Search):
@@ -66,7 +50,7 @@ class Game(Search):
         receivers = jax.vmap(lambda k: Learner.of(Receiver(settings, k), settings))(
             keys[settings.senders :]
         )
-        agents = Agents(senders.agents, receivers.agents)
+        agents = Populations(senders.agents, receivers.agents)
         return Learner(agents, (senders.moments, receivers.moments)), None
 
     def update(
@@ -97,7 +81,7 @@ class Game(Search):
         speakers = jnp.arange(pairs) % settings.senders
         listeners = noise.permutation(keys[1], (pairs,)) % settings.receivers
         senders, receivers = learner.agents.senders, learner.agents.receivers
-        players = _members(senders, speakers), _members(receivers, listeners)
+        players = members(senders, speakers), members(receivers, listeners)
         gradients, curves = jax.vmap(jax.grad(objective, has_aux=True))(players, keys[2:])
         rate = scheduled_rate(settings, progress)
 
@@ -110,17 +94,14 @@ class Game(Search):
 
         speaking = improved(senders, 0, speakers, settings.senders)
         listening = improved(receivers, 1, listeners, settings.receivers)
-        agents = Agents(speaking.agents, listening.agents)
+        agents = Populations(speaking.agents, listening.agents)
         curves = jax.tree.map(jnp.mean, curves)
         return Learner(agents, (speaking.moments, listening.moments)), None, curves
 
     def say(
-        self, agents: Agents, sender: ArrayLike, images: Array, key: Array, greedy: bool
+        self, agents: Populations, sender: ArrayLike, images: Array, key: Array, greedy: bool
     ) -> Array:
-        return _members(agents.senders, sender)(images, key, channels.discrete(greedy)).tokens
+        return members(agents.senders, sender)(images, key, channels.discrete(greedy)).tokens
 
-    def finds(self, agents: Agents, symbols: Array, images: Array) -> Array:
+    def finds(self, agents: Populations, symbols: Array, images: Array) -> Array:
         return jax.lax.map(lambda one: found(one(symbols, images)), agents.receivers)
-
-    def with_one_receiver(self, agents: Agents) -> Agents:
-        return Agents(agents.senders, _members(agents.receivers, np.array([0])))

@@ -16,9 +16,10 @@ from elcc.images.embeddings import Embeddings
 from .. import concepts
 from ..concepts import Concepts
 from ..galleries import Photographs, ShapeWorld, World
-from ..game import EOS, START, Teaching, margins
+from ..game import EOS, Teaching, framed, margins
+from ..shapeworld import gaze
 from .settings import Settings
-from .vision import FeatureEncoder, PixelEncoder, gaze
+from .vision import FeatureEncoder, PixelEncoder
 
 
 class Agents(eqx.Module):
@@ -60,10 +61,7 @@ class Game(Teaching):
         self, agents: Agents, examples: Array, key: Array, emit: channels.Emit
     ) -> tuple[Array, Array]:
         message = agents.sender(examples.mean(2).reshape(len(examples), -1), key, emit)
-        start = jnp.zeros_like(message.symbols[:1]).at[..., START].set(1)
-        symbols = messages.close(jnp.concatenate([start, message.symbols]), EOS)
-        tokens = jnp.argmax(symbols, axis=-1)
-        first_eos = channels.stopping_weights(1.0 * (tokens == EOS))
+        symbols, tokens, first_eos = framed(message.symbols)
         return tokens, agents.query(messages.state_at(agents.receiver(symbols), first_eos))
 
     def update(
@@ -75,21 +73,12 @@ class Game(Teaching):
         if settings.images is not None:
             kinds = noise.permutation(keys[0], (len(stock),))[: settings.pool_kinds]
             table = concepts.classes(len(kinds))
-        count = min(settings.pool_images, stock.shape[1] // 2)
-        firsts = noise.integers(keys[1], (len(kinds), 1), stock.shape[1])
-        pool = stock[kinds[:, None], (firsts + jnp.arange(2 * count)) % stock.shape[1]]
-        pools = pool[:, :count], pool[:, count:] if settings.game == "concept" else pool[:, :count]
-        deal = self.deal(table, count, settings.batch, keys[2])
-        relaxed = channels.gumbel_softmax(settings.temperature, hard_share=1.0)
-
-        def emit(key: Array, logits: Array) -> tuple[Array, Array]:
-            share = settings.uniform_share
-            mixed = (1 - share) * jax.nn.softmax(logits) + share / settings.vocabulary
-            return relaxed(key, jnp.log(mixed + 1e-20))
+        pools = self.pools(stock, kinds, keys[1])
+        deal = self.deal(table, pools[0].shape[1], settings.batch, keys[2])
 
         def objective(agents: Agents) -> tuple[Array, Curves]:
             examples = _encode(agents.sender_eye, pools[0])[deal.sender]
-            _, queries = self.converse(agents, examples, keys[3], emit)
+            _, queries = self.converse(agents, examples, keys[3], self.exploring)
             signed = margins(queries, _encode(agents.receiver_eye, pools[1])[deal.receiver])
             loss = jax.nn.softplus(-signed).mean()
             return loss, {"loss": loss, "success": (signed > 0).mean()}

@@ -7,28 +7,8 @@ from jax import Array
 
 from elcc.engine.layers import MLP, Dense
 
+from ..shapeworld import GAZE
 from .settings import Settings
-
-GAZE = 16  # pixels along the side of the window that agents look through
-
-
-def gaze(images: Array) -> Array:
-    """The window about the centre of brightness of each image [n, size, size, 3].
-
-    Each row of the result is bytes: the window's pixels, then where its corner lies.
-    """
-    light = images.sum(-1)
-    places = jnp.arange(images.shape[1])
-
-    def corner(profile: Array) -> Array:
-        return jnp.round(profile @ places / profile.sum(-1) - (GAZE - 1) / 2).astype(int)
-
-    def window(image: Array, top: Array, left: Array) -> Array:
-        return jax.lax.dynamic_slice(image, (top, left, 0), (GAZE, GAZE, 3))
-
-    tops, lefts = (jnp.maximum(corner(light.sum(axis)), 0) for axis in (2, 1))
-    pixels = jnp.round(255 * jax.vmap(window)(images, tops, lefts)).reshape(len(images), -1)
-    return jnp.column_stack([pixels, tops, lefts]).astype(jnp.uint8)
 
 
 def _patches(maps: Array, size: int, stride: int) -> Array:

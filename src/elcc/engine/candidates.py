@@ -17,7 +17,11 @@ Features = Any  # those of elcc.images.embeddings, which the runner hands over
 class CandidateGame(System):
     def world(self, images: Any) -> Features:
         images.rows(held_out=True, at_least=self.settings.test_candidates)
-        return images.features(self.settings.components)
+        return images.features(self.settings.components, self.view())
+
+    def view(self) -> str:
+        """Which features of an embedding the agents see."""
+        return "whitened"
 
     def training_rows(self, world: Features) -> np.ndarray:
         return world.images.rows(held_out=False, at_least=self.settings.candidates)
@@ -40,6 +44,15 @@ class CandidateGame(System):
 
 def host_generator(key: Array) -> np.random.Generator:
     return np.random.default_rng(np.asarray(jax.random.key_data(key)))
+
+
+def strangers(key: Array, games: int) -> Array:
+    """For each game of a set, the game whose message it gets when messages are scrambled.
+
+    The draw may be the game itself: a message that never described the target would do worse
+    than chance.
+    """
+    return noise.integers(jax.random.fold_in(key, games), (games,), games)
 
 
 def target_losses(scores: Array) -> Array:

@@ -64,3 +64,8 @@ def weighted(key: Array, probabilities: Array | np.ndarray, count: int) -> Array
     bounds = jnp.cumsum(jnp.ceil(shares * 2**22).astype(int), axis=-1)
     draws = integers(key, (*probabilities.shape[:-1], count), bounds[..., -1:])
     return (bounds[..., None] <= draws[..., None, :]).sum(-2)
+
+
+def dropout(key: Array, values: Array, share: float | Array) -> Array:
+    """A share of the values set to 0, and the rest scaled up to keep their mean."""
+    return jnp.where(uniform(key, values.shape) < share, 0, values / (1 - share))

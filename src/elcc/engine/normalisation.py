@@ -24,13 +24,18 @@ class BatchNorm(NamedTuple):
         factor = self.scale * jax.lax.rsqrt(self.variance + EPSILON)
         return (features - self.mean) * factor + self.shift
 
-    def in_training(self, features: Array, counted: Array) -> tuple[Array, "BatchNorm"]:
+    def in_training(
+        self, features: Array, counted: Array | None = None
+    ) -> tuple[Array, "BatchNorm"]:
         """Features [row, ..., width] by their own statistics, and the running ones moved on."""
         rows = features.reshape(-1, features.shape[-1])
-        weights = jnp.repeat(counted, len(rows) // len(counted))
-        total = jnp.maximum(weights.sum(), 2)
-        mean = weights @ rows / total
-        variance = weights @ (rows - mean) ** 2 / total
+        if counted is None:
+            total, mean, variance = jnp.asarray(max(len(rows), 2)), rows.mean(0), rows.var(0)
+        else:
+            weights = jnp.repeat(counted, len(rows) // len(counted))
+            total = jnp.maximum(weights.sum(), 2)
+            mean = weights @ rows / total
+            variance = weights @ (rows - mean) ** 2 / total
         moved = self._replace(
             mean=self.mean + MOMENTUM * (mean - self.mean),
             variance=self.variance + MOMENTUM * (variance * total / (total - 1) - self.variance),

@@ -1,15 +1,16 @@
-"""The image datasets that the published corpora used."""
+"""The image datasets that the published corpora used, and a small open one to try."""
 
 import re
 import shutil
 import tarfile
 import zipfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
 from elcc.project.project import Project
+from elcc.project.sources import BUILT_IN
 from elcc.support import files
 from elcc.support.errors import ElccError, require, unknown
 
@@ -19,11 +20,24 @@ class Dataset(NamedTuple):
     images: str  # the folder of images inside the archive
 
 
+GROCERY = "fc80ba90f803d79d0383df52c5a4ac5de99ff6fc"  # a commit of its makers' repository
 DOWNLOADS = {
+    "grocery": Dataset(
+        f"https://github.com/marcusklasson/GroceryStoreDataset/archive/{GROCERY}.zip",
+        f"GroceryStoreDataset-{GROCERY}/dataset",
+    ),
     "coco_2014": Dataset("http://images.cocodataset.org/zips/train2014.zip", "train2014"),
     "cub": Dataset(
         "https://data.caltech.edu/records/65de6-vp158/files/CUB_200_2011.tgz", "CUB_200_2011/images"
     ),
+}
+TORCHVISION = {"encoder": "timm/resnet18.tv_in1k"}  # the weights of upstream's ResNet-18
+# What a dataset's entry under `images` holds besides its path.
+OPTIONS: dict[str, dict[str, Any]] = {
+    "cc": TORCHVISION,
+    "coco_2014": TORCHVISION | {"held_out": 5000},
+    "cub": TORCHVISION,
+    "grocery": {"size": 128},
 }
 
 
@@ -60,10 +74,15 @@ def fetch(name: str, downloads: Path, url: str | None = None) -> Path:
 
 
 def _published(project: Project) -> dict[str, dict[str, dict]]:
-    """By dataset, the published variants that used it, with the settings of their stand-ins."""
-    found: dict[str, dict[str, dict]] = {}
+    """By dataset, its variants, with the settings of those on the built-in source.
+
+    The paper's datasets have the published variants that used them, and `grocery` has all.
+    """
+    found: dict[str, dict[str, dict]] = {"grocery": {}}
     for variant, own in project.params.image_variants.items():
-        if name := own.get("corresponds_to"):
+        if own["images"] == BUILT_IN and (name := own.get("corresponds_to")):
+            renamed = variant.replace(f"/{BUILT_IN}", "/grocery")
+            found["grocery"][renamed] = own | {"images": "grocery"}
             dataset = name.partition("-")[0]
             settings = {key: value for key, value in own.items() if key != "corresponds_to"}
             system = variant.partition("/")[0]
@@ -72,17 +91,17 @@ def _published(project: Project) -> dict[str, dict[str, dict]]:
 
 
 def check_listed(project: Project) -> None:
-    """Stop if one of the paper's datasets is named, but no variant uses it."""
+    """Stop if a known dataset is named, but no variant uses it."""
     used = {own.get("images") for own in project.params.image_variants.values()}
     for name in (project.params.images.keys() & _published(project).keys()) - used:
         raise ElccError(
             f"params.yaml names the images {name}, but no variant uses them. "
-            f"`elcc add-images {name}` lists the paper's variants there."
+            f"`elcc add-images {name}` lists its variants there."
         )
 
 
 def register(project: Project, name: str, path: str | None) -> str:
-    """Name a source in params.yaml, unless it is named, and list the paper's variants for it.
+    """Name a source in params.yaml, unless it is named, and list its variants.
 
     Lines are inserted as text, so that comments and layout stay as they are.
     """
@@ -95,7 +114,7 @@ def register(project: Project, name: str, path: str | None) -> str:
         raise ElccError(f"Give the path of {name}, which params.yaml does not name yet.")
     if named and path not in (None, named.path):
         raise ElccError(f"params.yaml already names {name}, at {named.path}. Edit that line.")
-    source = {} if named else {name: {"path": path}}
+    source = {} if named else {name: {"path": path} | OPTIONS.get(name, {})}
     added = {key: own for key, own in published[name].items() if key not in project.variants}
     text = (project.home / "params.yaml").read_text()
     for section, entries in (("images", source), ("image_variants", added)):

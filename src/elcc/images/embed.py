@@ -1,7 +1,8 @@
 """Turning a source into embeddings, a batch at a time."""
 
 import hashlib
-import itertools
+import logging
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -9,17 +10,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from elcc.images import embeddings, folders, photos
-from elcc.images.source import Picture
+from elcc.images import embeddings
+from elcc.images.picture import Picture
+from elcc.images.source import pictures
 from elcc.project.sources import Source
 from elcc.support import files
 from elcc.support.errors import ElccError
 
-BATCH = 32  # images encoded at once
 ROW_GROUP = 16_384
+NAMED = 5  # of the skipped images, in the warning
 Row = tuple[str, str | None, bool | None]
 Batch = tuple[np.ndarray, list[Row]]
 _SCHEMA = pa.schema([("id", pa.string()), ("label", pa.string()), ("held_out", pa.bool_())])
+
+log = logging.getLogger(__name__)
 
 
 def embed(
@@ -27,39 +31,45 @@ def embed(
     source: Source,
     root: Path,
     out: Path,
+    work: Path,
     report: Callable[[int, int | None], None],
     fingerprint: str,
 ) -> None:
     """Write the embeddings of `source`, whose paths are relative to `root`, into `out`.
 
-    `report` is told the number of rows done, and their total where that is known.
+    `work` is a folder of its own, which keeps what is encoded until all is. `report` is told the
+    number of rows done, and their total where that is known.
     """
-    path = root / Path(source.path or "").expanduser()
+    path, skipped = root / Path(source.path or "").expanduser(), list[str]()
     ready = path.suffix.lower() == ".npy"
     if ready:
         labels = root / Path(source.labels).expanduser() if source.labels else None
         total: int | None = len(_matrix(path))
         batches = _ready(path, labels)
     else:
-        pictures = (lambda: folders.pictures(path)) if source.path else photos.pictures
-        # Counting the images of shards would mean reading them twice.
-        sharded = source.path and next(path.glob("*.tar"), None) is not None
-        total = None if sharded else sum(1 for _ in pictures())
-        batches = _encoded(pictures(), source)
+        found, total = pictures(source.path, root, lambda note: log.warning("%s: %s", name, note))
+        batches = _encoded(found, source, work / fingerprint, skipped)
     (out / embeddings.RECORD).unlink(missing_ok=True)
     with (
         files.replacing(out / embeddings.MATRIX) as matrix,
         files.replacing(out / embeddings.ROWS) as rows,
     ):
-        shape, digest = _write(batches, matrix, rows, lambda done: report(done, total))
+        shape, digest = _write(batches, matrix, rows, lambda n: report(n + len(skipped), total))
         if not shape[0]:
-            raise ElccError(f"The image source {path} holds no images.")
+            raise ElccError(" ".join([f"{path} holds no readable images.", *skipped[:1]]))
+    files.write(out / embeddings.SKIPPED, "".join(f"{fault}\n" for fault in skipped))
+    if skipped:
+        listing = "\n  ".join(skipped[:NAMED])
+        where = out / embeddings.SKIPPED
+        log.warning(
+            "%s: skipped %d images; %s lists all.\n  %s", name, len(skipped), where, listing
+        )
     encoder = {"encoder": None if ready else source.encoder, "size": None if ready else source.size}
     record = {"source": name, "path": source.path, "labels": source.labels, **encoder}
-    record |= {"rows": shape[0], "width": shape[1], "sha256": digest}
-    files.write_json(
-        out / embeddings.RECORD, {"format": embeddings.FORMAT, **record, "fingerprint": fingerprint}
-    )
+    record |= {"held_out": source.held_out, "rows": shape[0], "skipped": len(skipped)}
+    record |= {"width": shape[1], "sha256": digest, "fingerprint": fingerprint}
+    files.write_json(out / embeddings.RECORD, {"format": embeddings.FORMAT, **record})
+    shutil.rmtree(work, ignore_errors=True)
 
 
 def _matrix(path: Path, dimensions: int = 2) -> np.ndarray:
@@ -86,14 +96,15 @@ def _ready(path: Path, labels: Path | None) -> Iterator[Batch]:
         yield features, [(str(first + n), name, None) for n, name in enumerate(names)]
 
 
-def _encoded(pictures: Iterator[Picture], source: Source) -> Iterator[Batch]:
+def _encoded(
+    pictures: Iterator[Picture], source: Source, kept: Path, skipped: list[str]
+) -> Iterator[Batch]:
+    from elcc.images.encoding import encoded
     from elcc.images.resnet import ResNet
 
     encoder = ResNet(source.encoder, source.size)
-    while batch := list(itertools.islice(pictures, BATCH)):
-        pixels = np.zeros((BATCH, source.size, source.size, 3), np.uint8)
-        pixels[: len(batch)] = [encoder.pixels(picture.load()) for picture in batch]
-        yield np.asarray(encoder(pixels))[: len(batch)], [picture[:3] for picture in batch]
+    for features, part in encoded(pictures, encoder, kept, skipped.append):
+        yield features, [picture[:3] for picture in part]
 
 
 def _write(

@@ -1,91 +1,88 @@
-"""A user's images: a folder, flat or by class, or WebDataset shards."""
+"""Classes and splits from the folders that images lie in."""
 
+import collections
+import csv
 import functools
-import io
 import itertools
-import os
 import re
-import tarfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-from PIL import Image, ImageOps
+from elcc.images import splits
+from elcc.images.picture import Picture, open_image
 
-from elcc.images.source import Picture
-from elcc.support.errors import ElccError
-
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".ppm", ".pgm"}
-_SPLIT = re.compile(r"(train|training|val|valid|validation|test|testing)[-_]?\d*", re.IGNORECASE)
-
-
-def pictures(root: Path) -> Iterator[Picture]:
-    """Every image under `root` in name order; the shards' if it holds no loose image."""
-    if not root.exists():
-        raise ElccError(f"The image source {root} does not exist.")
-    loose = (path for path in _files(root) if _is_image(path.name))
-    if first := next(loose, None):
-        for path in itertools.chain([first], loose):
-            yield _picture(path.relative_to(root) if root.is_dir() else Path(path.name), path)
-    else:
-        for shard in _files(root):
-            if shard.name.lower().endswith((".tar", ".tar.gz", ".tgz")):
-                yield from _shard(shard)
+Folder = tuple[str, ...]
+# Lists of the classes of a flat validation folder, Kaggle's ImageNet's and Tiny ImageNet's, with
+# their separators. A row has an image's name, and then a cell that starts with its class.
+CLASS_LISTS = {"LOC_val_solution.csv": ",", "val_annotations.txt": "\t"}
 
 
-def _files(root: Path) -> Iterator[Path]:
-    if root.is_file():
-        yield root
-    for folder, folders, names in os.walk(root, followlinks=True):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+def listed_classes(top: Path, names: list[str]) -> dict[str, str]:
+    """By an image's name without its suffix."""
+    found: dict[str, str] = {}
+    for name in names:
+        if separator := CLASS_LISTS.get(name.rpartition("/")[2]):
+            with (top / name).open(newline="", encoding="utf-8-sig") as file:
+                rows = [row for row in csv.reader(file, delimiter=separator) if "".join(row[1:2])]
+            found |= {row[0].partition(".")[0]: row[1].partition(" ")[0] for row in rows}
+    return found
 
 
-def _is_image(name: str) -> bool:
-    path = PurePosixPath(name)
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+def pictures(
+    top: Path, names: list[str], listed: dict[str, str], note: Callable[[str], None]
+) -> list[Picture]:
+    paths = [PurePosixPath(name) for name in names]
+    placed = _places({path.parts[:-1] for path in paths}, note)
+    present = {split for split, _ in placed.values()}
+    # img2dataset's numbered folders are batches, and its files' names start with their folder's.
+    batches = all(re.search(r"(?:^|/)(\d{5})/\1\d{4}\.\w+$", name) for name in names)
+    found, spare = [], 0
+    for name, path in zip(names, paths, strict=True):
+        if path.parts[:-1] in placed:
+            split, label = placed[path.parts[:-1]]
+            label = None if batches else label or listed.get(path.stem)
+            if splits.is_spare(split, label, present):
+                spare += 1
+                continue
+            load = functools.partial(open_image, top / name, name)
+            found.append(Picture(name, label, splits.held_out(split), load, _stamp(top / name)))
+    if spare:
+        note(splits.spare_note(spare))
+    return found
 
 
-def _picture(relative: Path, path: Path) -> Picture:
-    """A top folder such as `train` or `val` names a split; the folders below name the class."""
-    folders, held_out = relative.parts[:-1], None
-    if folders and _SPLIT.fullmatch(folders[0]):
-        folders, held_out = folders[1:], not folders[0].lower().startswith("train")
-    load = functools.partial(open_image, path, str(path))
-    return Picture(relative.as_posix(), "/".join(folders) or None, held_out, load)
+def _stamp(path: Path) -> tuple[float, ...]:
+    return (path.stat().st_size, path.stat().st_mtime) if path.exists() else ()
 
 
-def _shard(shard: Path) -> Iterator[Picture]:
-    """A sample is the run of members with one name up to the first dot; `cls` is its class."""
-    try:
-        with tarfile.open(shard, "r|*") as archive:
-            members = (member for member in archive if member.isfile())
-            for key, sample in itertools.groupby(members, _sample_key):
-                parts = {m.name: archive.extractfile(m).read() for m in sample}  # type: ignore[union-attr]
-                label = parts.get(f"{key}.cls", b"").decode().strip() or None
-                for name in itertools.islice(filter(_is_image, parts), 1):
-                    content = io.BytesIO(parts[name])
-                    load = functools.partial(open_image, content, f"{name} in {shard}")
-                    yield Picture(f"{shard.name}/{name}", label, None, load)
-    except (tarfile.TarError, EOFError) as error:
-        raise ElccError(f"The shard {shard} is damaged: {error}") from None
+def _places(
+    folders: set[Folder], note: Callable[[str], None]
+) -> dict[Folder, tuple[str | None, str | None]]:
+    """The split and class of each folder of images that belongs to the dataset."""
+    depth = _shared_depth(folders)
+    parts = collections.defaultdict(set)
+    for folder in folders:
+        parts["".join(folder[depth : depth + 1])].add(folder)
+    split_of = {name: splits.of_folder(name) for name in parts}
+    named = set(split_of.values()) - {None}
+    # Beside `boat` and `car`, a lone `train` is a class.
+    if len(named) < 2 and None in split_of.values():
+        return {folder: (None, _class(folder[depth:])) for folder in folders}
+    if others := sorted(name or "." for name, split in split_of.items() if split is None):
+        note(f"Images beside the splits are left out: those in {', '.join(others)}.")
+    return {
+        folder: (split, _class(folder[depth + 1 :]))
+        for name, split in split_of.items()
+        if split
+        for folder in parts[name]
+    }
 
 
-def _sample_key(member: tarfile.TarInfo) -> str:
-    folder, slash, name = member.name.rpartition("/")
-    return folder + slash + name.partition(".")[0]
+def _shared_depth(folders: set[Folder]) -> int:
+    """How many folders wrap all the images, as `ILSVRC/Data/CLS-LOC` does."""
+    levels = zip(*folders, strict=False)
+    return sum(1 for _ in itertools.takewhile(lambda names: len(set(names)) == 1, levels))
 
 
-def open_image(file: Path | io.BytesIO, name: str) -> Image.Image:
-    """The image as a viewer shows it: upright, in RGB, with transparency on white."""
-    try:
-        with Image.open(file) as stored:
-            image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith("I"):  # 16-bit grey, which converting would clip to white
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        if image.has_transparency_data:
-            white = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(white, image.convert("RGBA"))
-        return image.convert("RGB")
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise ElccError(f"The image {name} cannot be read ({error}). Mend or remove it.") from None
+def _class(folder: Folder) -> str | None:
+    return "/".join(name for name in folder if name.lower() != "images") or None

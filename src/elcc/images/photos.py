@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from elcc.images.source import Picture
+from elcc.images.picture import Picture
 
 # Each photograph's file, and the side of its regions in pixels.
 PHOTOGRAPHS = {

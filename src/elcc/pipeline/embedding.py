@@ -23,8 +23,8 @@ def embed(project: Project, name: str, device_name: str | None = None) -> None:
 
     busy = f"Another process is embedding {name}."
     with outputs.exclusive(project.work / f"embed-{name}.lock", busy), progress.bar(name) as report:
-        source = project.params.images[name]
-        embed(name, source, project.root, project.embeddings / name, report, fingerprint)
+        source, work = project.params.images[name], project.work / "embedding" / name
+        embed(name, source, project.root, project.embeddings / name, work, report, fingerprint)
 
 
 def embeddings(project: Project, params: dict[str, Any]) -> "Embeddings | None":
@@ -35,7 +35,7 @@ def embeddings(project: Project, params: dict[str, Any]) -> "Embeddings | None":
 
     if state.current_embeddings(project, name) is None:
         embed(project, name, "auto")
-    return Embeddings(project.embeddings / name)
+    return Embeddings(project.embeddings / name, project.root)
 
 
 def as_trained_on(project: Project, run: Run) -> "Embeddings | None":
