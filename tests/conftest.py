@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import msgspec
 import pytest
 import yaml
 from hypothesis import HealthCheck, settings
@@ -137,6 +138,12 @@ def game_of(name, project=None, **overrides):
     project = project or Project(ROOT)
     job = project.job(name, overrides)
     return runner.game_of(project, job.system, job.recipe, job.params)
+
+
+def record_of(job, statistics):
+    outcome = {"channel": {}, "lines": 1, "device": "cpu", "versions": {}, "seconds": 1}
+    metrics = {"system": {"success": 1}, "analysis": statistics}
+    return msgspec.to_builtins(job.record(**outcome, metrics=metrics))
 
 
 def need(found, what):

@@ -3,19 +3,13 @@ import json
 import sys
 from urllib.parse import unquote, urlparse
 
-import msgspec
-import pytest
 import servers
 import yaml
-from conftest import ROOT
+from conftest import record_of
 
 import elcc
 from elcc.collection import paper
-from elcc.collection.entries import Entry
 from elcc.project.project import Project
-from elcc.report import fidelity
-
-HOSTILE = "<img src=x onerror=alert(1)>"
 
 
 def test_an_export_loads_with_other_tools(urns):
@@ -118,43 +112,6 @@ def test_the_published_corpora_work_everywhere(sandbox, monkeypatch):
     assert (run.data.tags["origin"], run.data.metrics["success"]) == ("published", 0.88)
 
 
-def test_the_report_in_a_browser(urns):
-    urns.elcc("train", "urns", "4-states", "--out", "mine/run")
-    urns.write("mine/long.txt", "1 2 3 4\n1 2 4 3\n" * 600)
-    rows = "".join(f"wa </script>{n} {HOSTILE.replace(' ', '/')},={n}\n" for n in "aab")
-    urns.write(f"mine/{HOSTILE}'.csv", f"message,{HOSTILE}\n{rows}")
-    urns.elcc("report", "mine", "--out", "mine/site")
-    urns.elcc("report", "mine", "--out", "mine/site")
-    with servers.browser_page() as page:
-        trouble = []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on(
-            "request", lambda request: request.url.startswith("file:") or trouble.append(request)
-        )
-        page.goto((urns / "mine/site/index.html").as_uri())
-        names = page.locator("#corpora tbody tr:visible a")
-        page.locator("#scatter .point").first.wait_for()
-        page.locator("#corpora").get_by_role("button", name="Line Count").click()
-        assert names.all_inner_texts() == [f"{HOSTILE}'.csv", "run", "long.txt"]
-        page.select_option("#up", label="Line Count")
-        assert page.locator("#scatter .point").count() == 3
-        page.fill("#filter", "IMG")
-        assert (names.count(), page.locator("#scatter .point").count()) == (1, 1)
-        names.click()
-        assert page.inner_text("h1") == f"{HOSTILE}'.csv"
-        assert page.locator("#examples td").all_inner_texts()[1] == "=a"
-        assert "</script>a" in page.inner_text("#examples")
-        page.locator("figure .bars").wait_for()
-        assert page.locator("img").count() == 0
-        assert trouble == []
-
-
-def record_of(job, statistics):
-    outcome = {"channel": {}, "lines": 1, "device": "cpu", "versions": {}, "seconds": 1}
-    metrics = {"system": {"success": 1}, "analysis": statistics}
-    return msgspec.to_builtins(job.record(**outcome, metrics=metrics))
-
-
 def test_fidelity_judges_a_corpus_by_its_family(sandbox):
     name, project = "rlupus/9-player.run-0", Project(sandbox.root)
     theirs = paper.published_statistics()
@@ -176,16 +133,3 @@ def test_fidelity_judges_a_corpus_by_its_family(sandbox):
     assert [row["EoS flags as published"] for row in rows.values()] == [True, False, True]
     assert "2.75 to 2.89" in sandbox.elcc("fidelity", "near")
     assert "None of these" in sandbox.elcc("fidelity", "nav-to-center", fails=True)
-
-
-def test_the_fidelity_page_finds_the_papers_trends(tmp_path):
-    project, published = Project(ROOT), paper.published_statistics()
-    entries = [
-        Entry(tmp_path, name).with_record(record_of(project.job(name), published[name]))
-        for name in project.matching(["nav-to-center"])
-    ]
-    plots = {plot["title"]: plot for plot in fidelity.content(entries)[0]["plots"]}
-    for setting, tau in (("temperature", 0.64), ("lexicon_size", 0.60)):
-        ours, theirs = plots[f"1-gram Entropy against {setting}"]["data"]
-        assert theirs["name"] == f"published (tau {tau:.2f})"
-        assert ours["y"] == pytest.approx(theirs["y"])

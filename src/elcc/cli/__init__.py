@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from elcc.cli import analysing, sharing, stages, training
+from elcc.cli import analysing, sharing, stages, training, viewing
 from elcc.support.errors import ElccError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (training, analysing, sharing):
+for module in (training, analysing, viewing, sharing):
     app.add_typer(module.app)
 app.add_typer(stages.app, name="stage", hidden=True)
 
