@@ -9,6 +9,7 @@ Plural = Annotated[int, Meta(ge=2)]
 Positive = Annotated[float, Meta(gt=0)]
 Weight = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+HeldOut = Annotated[float, Meta(ge=0, lt=1)]
 Seed = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
@@ -16,7 +17,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Floats, the seed and `updates` are traced: changing them needs no new compilation."""
 
     seed: Seed = 0
-    updates: Count
+    updates: Annotated[int, Meta(ge=0)]  # 0 leaves the agents untrained
+    snapshots: Annotated[int, Meta(ge=0, le=200)] = 10  # of the language, during training
     optimiser: Literal["adam", "muon"] = "adam"
     learning_rate: Positive
     warm_up: Share = 0.0  # the share of training over which the rate rises from 0
@@ -59,6 +61,7 @@ class AttributeSettings(RecurrentSettings, frozen=True, kw_only=True):
     receiver_embedding: Count
     eos_bias: float  # the sender's initial logit for EoS; a low one guards against silence
     lines: Count
+    held_out: HeldOut = 0.0  # the share of the items that training never shows
 
 
 class CandidateSettings(RecurrentSettings, frozen=True, kw_only=True):
