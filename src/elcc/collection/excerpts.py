@@ -59,7 +59,7 @@ def write(folder: Path, run: Run, corpus: Corpus) -> None:
     def packed(count: int) -> bytes:
         part, numbers = sample(corpus, count)
         tables = map(_plain, (part.meaning_table, part.utterance_table))
-        stored = _Stored(_hashes(run), numbers.tolist(), [*part], *tables)  # type: ignore[arg-type]
+        stored = _Stored(_hashes(run), numbers.tolist(), [*part], *tables)
         return gzip.compress(msgspec.json.encode(stored), mtime=0)
 
     # Lines that are far too many to fit are never packed.
