@@ -31,6 +31,7 @@ stages:
         - data/corpora/${key}/meanings.parquet
         - data/corpora/${key}/utterances.parquet
         - data/corpora/${key}/agents.safetensors
+        - data/corpora/${key}/snapshots.parquet
       metrics:
         - data/corpora/${key}/run.json: {cache: false}
       plots:

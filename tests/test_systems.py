@@ -11,7 +11,8 @@ import elcc
 from elcc.collection import validation
 from elcc.pipeline import runner
 from elcc.project.project import Project
-from elcc.records import documents, verdict
+from elcc.reading import snapshots
+from elcc.records import Channel, documents, verdict
 
 # For each recipe: a variant, and settings with which it learns soon.
 SHORT = {
@@ -90,6 +91,10 @@ def test_a_system_learns_and_repeats_itself(tmp_path, system, recipe, variant, s
         spoken = corpus.by_utterance()
         last = np.flatnonzero(corpus.utterances["line"] == len(corpus) - 1)
         assert [token for n in last for token in spoken[n]] == corpus[-1]
+    taken = snapshots.read(box / "first", run.channel)
+    assert taken[0].update == 0
+    assert taken[0].scores["success"] < taken[-1].scores["success"]
+    assert list(taken[-1].corpus) == list(corpus)[: len(taken[-1].corpus)]
     # Messages say more of their own meanings than of others'.
     topsim = elcc.analyze(corpus, "topsim", max_records=1000)["metrics"]["extended"]["topsim"]
     assert topsim["value"] > topsim["baseline"]
@@ -129,6 +134,10 @@ def test_a_stop_rule_ends_each_seed_by_itself(lewis):
     updates = [documents.read_curves(lewis / f"runs/seed-{n}")["update"] for n in range(4)]
     assert updates[0] == [6, 12, 18, 20]
     assert [points[-1] for points in updates] == [20, 120, 220, 300]
+    taken = [snapshots.read(lewis / f"runs/seed-{n}", Channel()) for n in (0, 3)]
+    assert [snapshot.update for snapshot in taken[0]] == [0, 1, 3, 11, 20]
+    assert [snapshot.update for snapshot in taken[1]][-3:] == [141, 211, 300]
+    assert taken[1][0].scores["success"] < 0.4 < 0.7 < taken[1][-1].scores["success"]
 
 
 @pytest.mark.parametrize(

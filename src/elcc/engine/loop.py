@@ -1,6 +1,9 @@
 """The training loop: compiled blocks of updates, with reports and checkpoints between them."""
 
+import collections
+import itertools
 import math
+import operator
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.engine import storage
+from elcc.engine import snapshots, storage
 from elcc.engine.system import Curves, System
 from elcc.support.errors import ElccError
 
@@ -30,6 +33,16 @@ class Keys(NamedTuple):
 class Trained(NamedTuple):
     agents: Any
     curves: dict[str, np.ndarray]
+    snapshots: list[bytes]
+
+
+class Facts(NamedTuple):
+    """Of a stretch of updates."""
+
+    steps: Any
+    finite: Any
+    finished: Any
+    totals: dict[str, Any]  # of each curve
 
 
 @jax.jit
@@ -46,46 +59,75 @@ def train(
     """
     first = games[0]
     updates = first.settings.updates
-    size = min(math.ceil(updates / BLOCKS), LONGEST_BLOCK)
+    size = min(max(math.ceil(updates / BLOCKS), 1), LONGEST_BLOCK)
+    due = snapshots.schedule(updates, first.settings.snapshots)
     begin, advance, game = _begin, _advance, first
     if len(games) > 1:
         begin, advance = _begin_many, _advance_many
         game = jax.tree.map(lambda *values: np.stack(values), *games)
     game = jax.device_put(game)
-    state, history = storage.resume(checkpoint, begin(game))
+    fresh = storage.Progress(begin(game), [], [[] for _ in games])
+    state, history, taken = storage.resume(checkpoint, fresh)
+    del fresh  # or the first weights would stay in memory
+
+    def snapshot(reached: np.ndarray, wanted: np.ndarray) -> None:
+        agents = _each_games_agents(state, len(games)) if wanted.any() else []
+        for n in np.flatnonzero(wanted).tolist():
+            # As the final corpus has them, so that its compiled programs serve.
+            rules, players = jax.device_put((games[n], agents[n]))
+            key = keys(games[n].settings.seed).corpus
+            taken[n].append(snapshots.take(rules, players, key, world, int(reached[n]), taken[n]))
+
+    if due and not history:
+        snapshot(np.zeros(len(games)), np.ones(len(games), bool))
     saved = time.monotonic()
     for block in range(len(history), math.ceil(updates / size)):
-        stop = min((block + 1) * size, updates)
-        start = np.int32(block * size)
-        state, curves = advance(game, state, start, np.int32(stop), first.feed(world, block))
-        point = {name: np.atleast_1d(value).tolist() for name, value in curves.items()}
-        if not all(point.pop("finite")):
-            checkpoint.unlink(missing_ok=True)
-            raise ElccError(
-                f"Training diverged by update {stop}: the weights are no longer finite. "
-                "Nothing was saved. Try a lower learning_rate."
-            )
-        finished = all(point.pop("finished"))
-        history.append({"update": point.pop("update"), **point})
+        start, stop, data = block * size, min((block + 1) * size, updates), first.feed(world, block)
+        totals = collections.defaultdict[str, np.ndarray](lambda: np.zeros(len(games)))
+        for a, b in itertools.pairwise([start, *(n for n in due if start < n < stop), stop]):
+            state, facts = advance(game, state, np.int32(a), np.int32(b), data)
+            facts = jax.tree.map(np.atleast_1d, facts)
+            if not facts.finite.all():
+                checkpoint.unlink(missing_ok=True)
+                raise ElccError(
+                    f"Training diverged by update {b}: the weights are no longer finite. "
+                    "Nothing was saved. Try a lower learning_rate."
+                )
+            for name, total in {"update": facts.steps, **facts.totals}.items():
+                totals[name] += total
+            ends = facts.finished & (len(due) > 1)  # a stop rule brings the last snapshot forward
+            snapshot(a + facts.steps, (facts.steps > 0) & (ends | (b in due)))
+        history.append(_point(start, totals))
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
-            storage.save_checkpoint(checkpoint, state, history)
+            storage.save_checkpoint(checkpoint, storage.Progress(state, history, taken))
             saved = time.monotonic()
-        report(updates if finished else stop, updates)
-        if finished:
+        report(updates if facts.finished.all() else stop, updates)
+        if facts.finished.all():
             break
-    agents = jax.device_get(state[0].agents)
     return [
-        Trained(
-            jax.tree.map(lambda w, n=n: w[n], agents) if len(games) > 1 else agents,
-            _curves(history, n),
-        )
-        for n in range(len(games))
+        Trained(agents, _curves(history, n), taken[n])
+        for n, agents in enumerate(_each_games_agents(state, len(games)))
     ]
+
+
+def _each_games_agents(state: tuple, games: int) -> list[Any]:
+    agents = jax.device_get(state[0].agents)
+    if games == 1:
+        return [agents]
+    return [jax.tree.map(operator.itemgetter(n), agents) for n in range(games)]
+
+
+def _point(start: int, totals: dict[str, np.ndarray]) -> dict[str, list[float]]:
+    """Each game's last update in a block, or 0 if it sat the block out, and its mean curves."""
+    steps = totals["update"].astype(int)
+    means = {name: (total / np.maximum(steps, 1)).tolist() for name, total in totals.items()}
+    return means | {"update": np.where(steps > 0, start + steps, 0).tolist()}
 
 
 def _curves(history: storage.History, game: int) -> dict[str, np.ndarray]:
     """One game's points, without those of the blocks that it sat out."""
-    curves = {name: np.array([point[name][game] for point in history]) for name in history[0]}
+    names = history[0] if history else ("update", "success")
+    curves = {name: np.array([point[name][game] for point in history]) for name in names}
     played = curves["update"] > 0
     return {name: curve[played] for name, curve in curves.items()}
 
@@ -104,7 +146,7 @@ def _begin(game: System) -> tuple:
 
 @jax.jit
 def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -> tuple:
-    """Updates from `start` to `stop` or to the stop rule, and the mean of their curves."""
+    """Updates from `start` to `stop` or to the stop rule, and what came of them."""
     key = keys(game.settings.seed).training
 
     @jax.jit  # so that finding the curves' names and the loop share one trace
@@ -124,12 +166,8 @@ def _advance(game: System, state: tuple, start: Array, stop: Array, data: Any) -
 
     zeros = {name: jnp.zeros((), float) for name in update.eval_shape(start, state)[1]}
     step, state, totals = jax.lax.while_loop(goes_on, add, (start, state, zeros))
-    facts = {
-        "update": jnp.where(step > start, step, 0),
-        "finite": jnp.isfinite(sum(weight.sum() for weight in jax.tree.leaves(state[0].agents))),
-        "finished": jnp.asarray(game.has_finished(state[1])),
-    }
-    return state, facts | {name: totals[name] / jnp.maximum(step - start, 1) for name in totals}
+    finite = jnp.isfinite(sum(weight.sum() for weight in jax.tree.leaves(state[0].agents)))
+    return state, Facts(step - start, finite, jnp.asarray(game.has_finished(state[1])), totals)
 
 
 _begin_many = jax.jit(jax.vmap(_begin))

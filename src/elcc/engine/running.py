@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import jax
 
 from elcc import records
+from elcc.corpus import snapshots
 from elcc.corpus.writer import write_corpus
 from elcc.engine import loop, storage
 from elcc.engine.system import System, trace_floats
@@ -35,6 +36,7 @@ def game_of(kind: type[System], settings: Settings) -> System:
 
 def finish(game: System, trained: loop.Trained, world: Any, folder: Path) -> Spoken:
     storage.save_agents(folder / records.AGENTS, trained.agents)
+    snapshots.write(folder / records.SNAPSHOTS, trained.snapshots)
     with (folder / records.CURVES).open("w", newline="") as file:
         rows = zip(*(curve.round(6).tolist() for curve in trained.curves.values()), strict=True)
         csv.writer(file, lineterminator="\n").writerows([trained.curves, *rows])

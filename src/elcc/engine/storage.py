@@ -1,12 +1,12 @@
 """Weights and checkpoints, as safetensors files."""
 
 import hashlib
-import json
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
+import msgspec
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
@@ -17,6 +17,14 @@ from elcc.support.errors import ElccError
 log = logging.getLogger(__name__)
 
 History = list[dict[str, list[float]]]
+
+
+class Progress(NamedTuple):
+    """All that training has made so far."""
+
+    state: Any
+    history: History  # a point for each block
+    snapshots: list[list[bytes]]  # of each game
 
 
 def save_agents(path: Path, agents: Any) -> None:
@@ -30,25 +38,25 @@ def load_agents(path: Path, shapes: Any) -> Any:
         raise ElccError(f"{path} is damaged or belongs to other agents: {error}") from None
 
 
-def save_checkpoint(path: Path, state: Any, history: History) -> None:
-    curves = np.frombuffer(json.dumps(history).encode(), np.uint8)
-    content = safetensors.numpy.save(_named(state) | {"history": curves})
+def save_checkpoint(path: Path, progress: Progress) -> None:
+    rest = np.frombuffer(msgspec.msgpack.encode((progress.history, progress.snapshots)), np.uint8)
+    content = safetensors.numpy.save(_named(progress.state) | {"history": rest})
     files.write(path, hashlib.sha256(content).digest() + content)
 
 
-def resume(path: Path, fresh: Any) -> tuple[Any, History]:
-    """The saved state and curves, or else the fresh state."""
+def resume(path: Path, fresh: Progress) -> Progress:
+    """What was saved, or else `fresh`."""
     if not path.exists():
-        return fresh, []
+        return fresh
     stored = path.read_bytes()
     digest, content = stored[:32], stored[32:]
     if hashlib.sha256(content).digest() != digest:
         log.warning("The checkpoint %s is damaged, so training starts again.", path)
-        return fresh, []
+        return fresh
     arrays = safetensors.numpy.load(content)
-    history = json.loads(arrays.pop("history").tobytes())
+    history, snapshots = msgspec.msgpack.decode(arrays.pop("history").tobytes())
     log.warning("Resuming from the checkpoint at update %d.", max(history[-1]["update"]))
-    return _filled(fresh, arrays), history
+    return Progress(_filled(fresh.state, arrays), history, snapshots)
 
 
 def _name(path: tuple) -> str:

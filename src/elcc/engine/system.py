@@ -58,6 +58,10 @@ class System(eqx.Module):
         """`success`, `success_scrambled` and `chance` by the measure that best shows learning."""
         return scores
 
+    def scores_of(self, meanings: dict[str, np.ndarray]) -> dict[str, float]:
+        """A snapshot's `success`, from its lines. Without it each snapshot costs an `evaluate`."""
+        return {"success": meanings["success"].mean()} if "success" in meanings else {}
+
     def has_finished(self, carry: Any) -> Array | bool:
         """The stop rule, if training may end before `updates`."""
         return False
@@ -75,7 +79,7 @@ def trace_floats(kind: type[Settings]) -> None:
     """Make settings a pytree whose leaves are the values that need no recompiling."""
     fields = msgspec.inspect.type_info(kind).fields  # type: ignore[attr-defined]
     floats = [field.name for field in fields if isinstance(field.type, msgspec.inspect.FloatType)]
-    traced = [*floats, "seed", "updates"]
+    traced = [*floats, "seed", "updates", "snapshots"]
     static = [field.name for field in fields if field.name not in traced]
 
     def flatten(settings: Settings) -> tuple[list, tuple]:

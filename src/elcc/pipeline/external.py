@@ -12,11 +12,12 @@ import pyarrow.parquet as pq
 
 from elcc import records
 from elcc.collection import validation
+from elcc.corpus.snapshots import write as write_snapshots
 from elcc.corpus.writer import as_table, no_utterances
 from elcc.project import schemas
 from elcc.project.jobs import Job
 from elcc.project.project import Project
-from elcc.reading import arrays, reading
+from elcc.reading import arrays, reading, snapshots
 from elcc.records import documents, outputs, run, verdict
 from elcc.support import children, hardware, shapes
 from elcc.support.errors import ElccError
@@ -77,6 +78,10 @@ def _collected(staging: Path) -> dict[str, Any]:
         if not (staging / name).exists():
             (staging / name).write_bytes(content)
     documents.read_curves(staging)
+    if not (staging / records.SNAPSHOTS).exists():
+        write_snapshots(staging / records.SNAPSHOTS)
+    for snapshot in snapshots.read(staging, checked.channel):
+        validation.check_corpus(snapshot.corpus, checked.channel)
     return {
         "channel": checked.channel,
         "lines": len(corpus),

@@ -111,6 +111,7 @@ def sample(
     if not force:
         outputs.refuse_overwrite(out, fingerprint)
     started, machine = time.monotonic(), _machine(device.start(project.params.device))
+    from elcc.corpus import snapshots
     from elcc.engine import running
 
     recipe = project.recipe(parent.system, parent.recipe)
@@ -120,6 +121,10 @@ def sample(
         spoken = running.sample(game, source / records.AGENTS, world, staging, seed, lines, greedy)
         for name in (records.AGENTS, records.CURVES):
             shutil.copyfile(source / name, staging / name)
+        if (source / records.SNAPSHOTS).exists():
+            shutil.copyfile(source / records.SNAPSHOTS, staging / records.SNAPSHOTS)
+        else:
+            snapshots.write(staging / records.SNAPSHOTS)
         changes = {"recipe": recipe, "fingerprint": fingerprint, "sample": drawn}
         changes |= {"seconds": round(time.monotonic() - started, 1)}
         changes |= _outcome(game, spoken) | machine

@@ -7,6 +7,7 @@ MEANINGS = "meanings.parquet"
 UTTERANCES = "utterances.parquet"
 AGENTS = "agents.safetensors"
 CURVES = "curves.csv"
+SNAPSHOTS = "snapshots.parquet"
 RUN = "run.json"
 METADATA = "metadata.json"
 

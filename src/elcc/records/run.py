@@ -14,7 +14,14 @@ from elcc.support import files, shapes
 from elcc.support.shapes import Name
 
 # In the order they are put in place, before run.json.
-DATA_FILES = (records.CORPUS, records.MEANINGS, records.UTTERANCES, records.AGENTS, records.CURVES)
+DATA_FILES = (
+    records.CORPUS,
+    records.MEANINGS,
+    records.UTTERANCES,
+    records.AGENTS,
+    records.CURVES,
+    records.SNAPSHOTS,
+)
 Recipe = Literal["original", "tuned"]
 # What a run may be flagged for, as a list names it and as a sentence explains it.
 FLAGS = {

@@ -1,0 +1,58 @@
+"""When to take snapshots of a language in training, and taking one.
+
+A snapshot is the start of the corpus that the agents would give at that point. It comes from the
+system's own `corpus`, so nothing more is compiled, and training's random keys are not touched.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from jax import Array
+
+from elcc.corpus import snapshots
+from elcc.corpus.writer import Lines
+from elcc.engine.system import System
+
+LINES = 1000
+UTTERANCES = 5000  # a multi-step game keeps the lines that first hold so many
+
+
+def schedule(updates: int, count: int) -> list[int]:
+    """`count` different updates from 0 to the last, spaced as cubes, since most happens early."""
+    count = min(count, updates + 1)
+    return [max(n, round(updates * (n / max(count - 1, 1)) ** 3)) for n in range(count)]
+
+
+def take(
+    game: System, agents: Any, key: Array, world: Any, update: int, earlier: Sequence[bytes]
+) -> bytes:
+    """Of the same games as the `earlier` snapshots."""
+    lines = len(snapshots.unpacked(earlier[0])) if earlier else None
+    pieces: list[Lines] = []
+    for piece in game.corpus(agents, key, world, LINES, game.greedy):
+        pieces.append(piece)
+        if lines is None and (spoken := _utterances(pieces)).sum() >= UTTERANCES:
+            lines = int(np.searchsorted(spoken.cumsum(), UTTERANCES)) + 1
+        if sum(len(piece.tokens) for piece in pieces) >= (lines or LINES):
+            break
+    outcomes = {
+        name: np.concatenate([piece.meanings[name] for piece in pieces])
+        for name in pieces[0].meanings
+    }
+    scores = game.scores_of(outcomes) or {
+        "success": game.evaluate(agents, key, world, game.greedy)["success"]
+    }
+    rounded = {name: round(float(value), 6) for name, value in scores.items()}
+    return snapshots.packed(update, rounded, pieces, lines or LINES)
+
+
+def _utterances(pieces: list[Lines]) -> np.ndarray:
+    """How many each line has."""
+    counts = [
+        np.bincount(piece.utterances["line"], minlength=len(piece.tokens))
+        if piece.utterances
+        else np.ones(len(piece.tokens), int)
+        for piece in pieces
+    ]
+    return np.concatenate(counts)
