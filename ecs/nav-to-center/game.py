@@ -18,7 +18,7 @@ from elcc.records import Channel
 
 from . import plane
 
-PIECE = 1000  # episodes played at once
+PIECE = 250  # episodes played at once, and so the fewest that a snapshot costs
 TEST_EPISODES = 3000
 
 

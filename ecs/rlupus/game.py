@@ -15,7 +15,8 @@ from elcc.records import Channel
 from . import werewolf
 from .werewolf import DAY_VOTE, NIGHT_KILL, Policy, Turn, Village
 
-PIECE = 250  # games played at once
+PIECE = 50  # games of a corpus played at once, and so the fewest that a snapshot costs
+TEST_PIECE = 250
 TEST_GAMES = 2000
 
 
@@ -31,7 +32,7 @@ class Werewolf(System):
     def scores(
         self, villager: Policy, key: Array, greedy: bool, scrambled: bool
     ) -> dict[str, Array]:
-        village, rounds = werewolf.play(self.settings, villager, key, PIECE, greedy, scrambled)
+        village, rounds = werewolf.play(self.settings, villager, key, TEST_PIECE, greedy, scrambled)
         vote, won = rounds.day_vote, werewolf.villagers_won(village).mean()
         executed = vote.died.argmax(-1, keepdims=True)
         return {
@@ -46,7 +47,7 @@ class Werewolf(System):
         def mean(villager: Policy, scrambled: bool) -> dict[str, float]:
             played = [
                 self.scores(villager, k, greedy, scrambled)
-                for k, _ in pieces(key, TEST_GAMES, PIECE)
+                for k, _ in pieces(key, TEST_GAMES, TEST_PIECE)
             ]
             return jax.tree.map(lambda *parts: np.mean(parts), *jax.device_get(played))
 
