@@ -10,7 +10,7 @@ import numpy as np
 from elcc.collection import finding, state
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
-from elcc.support import tables
+from elcc.support import files, tables
 from elcc.support.tables import Row
 
 HEADLINES = ("success", "success_scrambled", "Unique Lines", "2-gram Entropy", "topsim")
@@ -71,9 +71,9 @@ def listed(project: Project) -> list[Entry]:
 
 def write(project: Project, out: Path) -> None:
     rows = [entry.row() for entry in listed(project)]
-    tables.write(out / "taxonomy.csv", taxonomy(project))
-    tables.write(out / "five-numbers.csv", five_numbers(rows))
-    tables.write(out / "corpora.csv", rows)
+    content = {"taxonomy": taxonomy(project), "five-numbers": five_numbers(rows), "corpora": rows}
+    for name, table in content.items():
+        files.write(out / f"{name}.csv", tables.as_csv(table))
 
 
 def overview(project: Project, names: list[str]) -> list[Row]:

@@ -3,10 +3,12 @@
 import csv
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Final
 
 from elcc.records import CORPUS, CURVES, METADATA, RUN
+from elcc.support import files
 from elcc.support.errors import ElccError
 
 FORMAT: Final = 2
@@ -64,6 +66,7 @@ def read_curves(folder: Path) -> dict[str, list[float]]:
     """Each column of curves.csv, of which `update` is one."""
     if not (folder / CURVES).is_file():
         return {}
+    check_files(folder, CURVES)
     with (folder / CURVES).open(newline="", encoding="utf-8-sig") as file:
         table = csv.DictReader(file)
         try:
@@ -75,12 +78,53 @@ def read_curves(folder: Path) -> dict[str, list[float]]:
             raise ElccError(f"{folder / CURVES} is not a table of numbers: {error}.") from None
 
 
+def recorded_hashes(record: dict[str, Any]) -> dict[str, str]:
+    """The SHA-256 of each file that a record knows. Format 1 knows the corpus alone."""
+    if isinstance(hashes := record.get("files"), dict) and "fingerprint" in record:
+        return hashes
+    return {CORPUS: record["corpus_sha256"]} if record.get("corpus_sha256") else {}
+
+
+def mismatched(folder: Path, record: dict[str, Any], names: Iterable[str]) -> list[str]:
+    """Those of the files that are there, but are not what the record describes."""
+    hashes = recorded_hashes(record)
+    present = (name for name in names if name in hashes and (folder / name).is_file())
+    return [name for name in present if files.sha256(folder / name) != hashes[name]]
+
+
+def check_files(folder: Path, *names: str) -> None:
+    """Stop unless these files of a run are the ones in its record. Call it before using them.
+
+    A folder with no record of elcc's passes. So does an export that leaves a file out.
+    """
+    record = read_record(folder) or {}
+    hashes = recorded_hashes(record)
+    for name in names if (folder / RUN).exists() else ():
+        if name in hashes and not (folder / name).is_file():
+            raise ElccError(missing(folder / name))
+    # Where a file has no hash, the corpus tells whether the folder holds another run.
+    evidence = (
+        name if name in hashes else CORPUS for name in names if name != CURVES or name in hashes
+    )
+    if wrong := mismatched(folder, record, dict.fromkeys(evidence)):
+        raise ElccError(
+            f"{folder / wrong[0]} is not the file that the run's record describes: it is "
+            f"damaged or edited, or belongs to another run. {_remedy(folder)}"
+        )
+
+
 def missing(path: Path) -> str:
     """What to say of a file that is not there."""
     if not (path.parent / RUN).exists():
         return f"{path} does not exist."
-    name = "/".join(path.parent.resolve().parts[-2:])
-    return (
-        f"{path} is not on this machine. Build it with `elcc build {name}`, or fetch it from "
-        "your team's remote with `dvc pull`."
-    )
+    return f"{path} is not on this machine. {_remedy(path.parent)}"
+
+
+def _remedy(folder: Path) -> str:
+    match folder.resolve().parts:
+        case (*_, "data", "corpora", system, variant):
+            name = f"{system}/{variant}"
+            return f"Get it with `elcc pull {name}`, or with `elcc build {name}`."
+        case (*_, "data", "studies", study, _, _):
+            return f"Get it with `elcc pull {study}`, or with `elcc build --study {study}`."
+    return "Copy the whole run again, or train it again."

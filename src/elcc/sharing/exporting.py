@@ -12,8 +12,8 @@ import yaml
 from elcc import records
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
-from elcc.records import documents, outputs
-from elcc.support import files, shapes
+from elcc.records import documents
+from elcc.support import files, shapes, written
 from elcc.support.errors import ElccError
 from elcc.support.templating import render
 
@@ -45,7 +45,7 @@ def export(project: Project, entries: list[Entry], out: Path) -> int:
         variant = f"{variant}.{own}" if variant in by_system[system] else variant
         if by_system[system].setdefault(shapes.check_name(variant, "variant"), entry) is not entry:
             raise ElccError(f"Two runs would both be exported as {system}/{variant}.")
-    with outputs.replacing_folder(out, MARK) as root:
+    with written.folder(out, MARK) as root:
         rows = []
         for system, variants in by_system.items():
             folder = root / "systems" / system

@@ -3,16 +3,21 @@
 import csv
 import io
 import json
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from elcc.support import files
+from elcc.support import written
 from elcc.support.errors import ElccError
 
 Row = dict[str, Any]
-SUFFIXES = (".csv", ".json", ".parquet")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+)
 
 
 def columns(rows: Iterable[Row]) -> list[str]:
@@ -35,7 +40,7 @@ def cell(value: Any) -> str:
 def show(rows: list[Row], title: str | None = None) -> None:
     """Print the rows whole, however wide they are."""
     names = columns(rows)
-    numeric = [any(isinstance(row.get(n), int | float) for row in rows) for n in names]
+    numeric = _numeric(rows)
     text = [[*map(cell, names)], *([cell(row.get(name)) for name in names] for row in rows)]
     widths = [max(map(_width, column)) for column in zip(*text, strict=True)]
     text.insert(1, ["-" * width for width in widths])
@@ -47,6 +52,10 @@ def show(rows: list[Row], title: str | None = None) -> None:
         for row in text
     ]
     say("\n".join([*([cell(title)] if title else []), *lines, ""]))
+
+
+def _numeric(rows: list[Row]) -> list[bool]:
+    return [any(isinstance(row.get(n), int | float) for row in rows) for n in columns(rows)]
 
 
 def _width(text: str) -> int:
@@ -83,22 +92,62 @@ def as_csv(rows: list[Row]) -> str:
     return text.getvalue()
 
 
-def check_ending(path: Path) -> None:
+def as_markdown(rows: list[Row]) -> str:
+    def text(value: Any) -> str:
+        return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell(value))
+
+    names = columns(rows)
+    rule = ["--:" if numeric else "---" for numeric in _numeric(rows)]
+    lines = [[*map(text, names)], rule, *([text(row.get(n)) for n in names] for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def as_latex(rows: list[Row]) -> str:
+    """A `tabular` with the rules of the package booktabs."""
+
+    def line(values: Iterable[Any]) -> str:
+        cells = (
+            re.sub(r"^-(?=[\d.])|(?<=[ \[])-(?=\d)", "$-$", cell(v).translate(_LATEX))
+            for v in values
+        )
+        # After a line's end, a bracket or a star would be read as an option of that.
+        return re.sub(r"^(?=[\[*])", "{}", " & ".join(cells)) + r" \\"
+
+    names = columns(rows)
+    kinds = "".join("r" if numeric else "l" for numeric in _numeric(rows))
+    head = rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", line(names), r"\midrule"
+    body = (line(map(row.get, names)) for row in rows)
+    return "\n".join([*head, *body, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Stop if `write` would refuse the path, or if it is one of the inputs."""
     if path.suffix.lower() not in SUFFIXES:
         raise ElccError(f"{path} must end in one of {', '.join(SUFFIXES)}.")
+    written.check_file(path, inputs)
+
+
+check_ending = check_output
 
 
 def write(path: Path, rows: list[Row]) -> None:
-    check_ending(path)
-    if path.suffix.lower() == ".csv":
-        files.write(path, as_csv(rows))
-    elif path.suffix.lower() == ".json":
-        files.write(path, json.dumps(rows, indent=2) + "\n")
-    else:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+    """In the format that the path's ending names. It replaces only an earlier table of elcc's."""
+    check_output(path)
+    with written.file(path) as partial:
+        if (suffix := path.suffix.lower()) in _TEXTS:
+            partial.write_bytes(_TEXTS[suffix](rows).encode(errors="backslashreplace"))
+        else:
+            import pyarrow as pa
+            import pyarrow.parquet as pq
 
-        with files.replacing(path) as partial:
-            pq.write_table(
-                pa.table({n: [row.get(n) for row in rows] for n in columns(rows)}), partial
-            )
+            values = {name: [row.get(name) for row in rows] for name in columns(rows)}
+            pq.write_table(pa.table(values), partial)
+
+
+_TEXTS: dict[str, Callable[[list[Row]], str]] = {
+    ".csv": as_csv,
+    ".json": lambda rows: json.dumps(rows, indent=2) + "\n",
+    ".md": as_markdown,
+    ".tex": as_latex,
+}
+SUFFIXES = (*_TEXTS, ".parquet")
