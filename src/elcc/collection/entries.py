@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from elcc import records
 from elcc.analysis import options, suite
+from elcc.collection import excerpts
 from elcc.collection.paper import published_statistics
 from elcc.corpus.corpus import Corpus
 from elcc.reading import reading
-from elcc.records import documents
+from elcc.records import documents, outputs
 from elcc.records import run as runs
 from elcc.support import files
+from elcc.support.errors import ElccError
 
 if TYPE_CHECKING:
     from elcc.project.project import Project
@@ -67,6 +69,12 @@ class Entry:
         )
 
     @property
+    def study(self) -> str | None:
+        """The study that it was trained for."""
+        above = self.path.resolve().parts[:-2]
+        return above[-1] if above[-3:-1] == ("data", "studies") and self.run else None
+
+    @property
     def counterpart(self) -> str | None:
         """The published corpus that a rebuilt one stands in for."""
         name = f"{self.system}/{self.run and self.run.corresponds_to}"
@@ -118,7 +126,12 @@ class Entry:
 
 
 def annotate(project: "Project", folder: Path) -> None:
-    """Write a run's metadata.json."""
-    record = suite.analyze(reading.read(folder), "all", options.PIPELINE)
+    """Write a run's metadata.json and its excerpt."""
+    corpus, run = reading.read(folder), runs.read(folder)
+    if run is None:
+        raise ElccError(f"{folder} is not a run: it has no {records.RUN}.")
+    outputs.check_replaceable(folder, None)
+    record = suite.analyze(corpus, "all", options.PIPELINE)
+    excerpts.write(folder, run, corpus)
     record["analysis_code"] = project.analysis_code
     files.write_json(folder / records.METADATA, record)

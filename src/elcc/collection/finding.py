@@ -1,6 +1,7 @@
 """Finding corpora by name or by path."""
 
 import contextlib
+import logging
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from elcc import records
 from elcc.collection.entries import Entry
 from elcc.corpus import names
+from elcc.corpus.choices import listing
 from elcc.corpus.corpus import Corpus
 from elcc.reading import arrays, formats, scanning
 from elcc.reading.reading import MEANINGS_MARK
@@ -20,7 +22,11 @@ if TYPE_CHECKING:
     from elcc.project.project import Project
 
 _OWN_TABLE = re.compile(rb'corpus,system,variant,origin|\[\s*{\s*"corpus": ')
-_NOT_CORPORA = {"croissant.json", "system.json", "readme.txt", "license.txt", "licenses.txt"}
+_NOT_CORPORA = {"croissant.json", "system.json"}
+_DOCUMENTS = re.compile(
+    r"(readme|licen[cs]es?|notes?|todo|changelog|requirements|authors|log)\.\w+"
+)
+_REPORT_MARK = ".elcc-report"
 
 
 def under(path: Path) -> list[Entry]:
@@ -33,7 +39,8 @@ def under(path: Path) -> list[Entry]:
             raise ElccError(documents.missing(path))
         return [Entry(path, str(path))]
     runs = documents.folders_under(path)
-    inside = {folder.resolve() for folder in runs}
+    reports = (mark.parent for mark in path.rglob(_REPORT_MARK) if mark.parent != path)
+    inside = {folder.resolve() for folder in (*runs, *reports)}
     loose = [
         file
         for file in sorted([] if runs == [path] else path.rglob("*"), key=_in_order)
@@ -45,6 +52,12 @@ def under(path: Path) -> list[Entry]:
         and file.name.lower() not in _NOT_CORPORA
         and not _is_own_table(file)
     ]
+    if prose := [file for file in loose if _DOCUMENTS.fullmatch(file.name.lower())]:
+        loose = [file for file in loose if file not in prose]
+        logging.getLogger("elcc").warning(
+            "Passed over as documents: %s. To read one as a corpus, name the file itself.",
+            listing(map(str, prose)),
+        )
     if not runs and not loose:
         raise ElccError(f"{path} holds no corpora.")
     entries = [Entry(found, found.relative_to(path).as_posix()) for found in (*runs, *loose)]
@@ -76,10 +89,20 @@ def _named(entry: Entry, base: Path) -> Entry:
 
 
 def of_project(project: "Project") -> list[Entry]:
-    """The collection, the runs with other seeds or settings, and what has been downloaded."""
+    """The collection, the runs of studies and of other settings, and what has been downloaded."""
+    found = _in(project.corpora)
+    listed = [entry for entry in found if entry.name in project.variants] if found else []
+    return [*listed, *_in(project.runs), *_in(project.study_runs), *_in(project.published)]
+
+
+def unlisted(project: "Project") -> list[Entry]:
+    """What is left in the collection's folder of variants that params.yaml no longer has."""
+    return [entry for entry in _in(project.corpora) if entry.name not in project.variants]
+
+
+def _in(base: Path) -> list[Entry]:
     return [
         _named(Entry(folder, folder.relative_to(base).as_posix()), base)
-        for base in (project.corpora, project.runs, project.published)
         for folder in documents.folders_under(base)
     ]
 
@@ -89,11 +112,13 @@ def locate(name: str) -> Entry:
     from elcc.project.project import Project
 
     project = Project()
-    entries = {entry.name: entry for entry in of_project(project)}
+    entries = {entry.name: entry for entry in (*unlisted(project), *of_project(project))}
     if name in entries:
         return entries[name]
     if name in project.variants:
-        raise ElccError(f"{name} has not been built. Run `elcc build {name}`, or `dvc pull`.")
+        raise ElccError(
+            f"{name} has not been built. Run `elcc build {name}`, or `elcc pull {name}`."
+        )
     if name.startswith("published/") and not project.published.exists():
         raise ElccError("The published corpora are not here yet. Run `elcc download`.")
     raise unknown("corpus", name, [*entries, *project.variants])
@@ -102,9 +127,14 @@ def locate(name: str) -> Entry:
 def find(path: Path) -> list[Entry]:
     """What a path holds; or, if nothing is there and it looks like one, the corpus of that name."""
     like_a_file = path.suffix.lower() in (*formats.ENDINGS, ".gz")
-    if len(path.parts) in (2, 3) and not like_a_file and not Path(path.parts[0]).exists():
+    if len(path.parts) in (2, 3) and not like_a_file and not _is_a_path(path):
         return [locate(path.as_posix())]
     return under(path)
+
+
+def _is_a_path(path: Path) -> bool:
+    """A study's name may also be that of a folder, such as one for its figures."""
+    return Path(*path.parts[: len(path.parts) - 1]).exists()
 
 
 def load(name: str) -> Corpus:

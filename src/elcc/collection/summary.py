@@ -1,13 +1,12 @@
 """The paper's tables for a set of corpora."""
 
 import collections
-import statistics
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from elcc.collection import finding, state
+from elcc.collection import conditions, finding, state
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
 from elcc.support import files, tables
@@ -39,27 +38,15 @@ def five_numbers(rows: list[Row]) -> list[Row]:
 
 def over_seeds(entries: list[Entry]) -> list[Row]:
     """The mean and standard deviation of each metric, for runs that differ in the seed alone."""
-    groups = collections.defaultdict(dict)  # type: ignore[var-annotated]
-    for entry in entries:
-        if entry.run and entry.run.sample is None:
-            params = dict(entry.run.params)
-            seed = params.pop("seed", None)
-            key = entry.system, entry.variant, entry.run.code, repr(params)
-            groups[key][seed] = entry.row()
     summary = []
-    for (system, variant, *_), by_seed in groups.items():
-        for name in tables.columns(by_seed.values()):
-            values = [r[name] for r in by_seed.values() if type(r.get(name)) in (int, float)]
-            if len(values) > 1:
-                spread = {"mean": float(np.mean(values)), "sd": statistics.stdev(values)}
-                summary.append(
-                    {
-                        "corpus": f"{system}/{variant}",
-                        "metric": name,
-                        "seeds": len(values),
-                        **spread,
-                    }
-                )
+    for condition in conditions.grouped(entries):
+        name = f"{condition.system}/{condition.variant} {conditions.label(condition.settings)}"
+        rows = condition.rows()
+        for metric in conditions.metrics_in(rows) if len(rows) > 1 else ():
+            found = conditions.estimate(rows, metric)
+            if found.sd is not None:
+                spread = {"seeds": len(found.values), "mean": found.mean, "sd": found.sd}
+                summary.append({"corpus": name.strip(), "metric": metric, **spread})
     return summary
 
 

@@ -13,12 +13,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from elcc.project.display import VIEW
+
 PACKAGE = Path(__file__).parents[1]
 Hashes = dict[str, str]  # by the path that a file has in a checkout
 
 # Never part of a system: its description, and what editors and file managers leave behind.
 _LEFTOVERS = (
-    *("readme.md", "metadata.yml", ".*", "__pycache__", "thumbs.db", "desktop.ini"),
+    *("readme.md", "metadata.yml", VIEW, ".*", "__pycache__", "thumbs.db", "desktop.ini"),
     *("*~", "#*#", "~$*", "*.bak", "*.orig", "*.rej", "*.swp", "*.tmp", "*.pyc"),
 )
 # Part of an external system only if its code or its settings name them.

@@ -4,6 +4,7 @@ import fnmatch
 import functools
 import importlib
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -28,7 +29,7 @@ BUNDLED = PACKAGE if (PACKAGE / "params.yaml").exists() else PACKAGE.parents[1]
 TRAINING_CODE = ("engine/running.py", "support/device.py")
 FEATURE_CODE = "images/embeddings.py"
 EMBEDDING_CODE = "images/embed.py"
-ANALYSIS_CODE = "analysis/suite.py"
+ANALYSIS_CODE = ("analysis/suite.py", "collection/excerpts.py")
 
 
 class Project:
@@ -44,14 +45,28 @@ class Project:
         self._sources: dict[tuple, Hashes] = {}
         self.corpora = self.root / "data" / "corpora"
         self.runs = self.root / "data" / "runs"  # runs with other seeds or settings
+        self.studies = self.root / "studies"  # a file for each
+        self.study_runs = self.root / "data" / "studies"  # a folder for each
         self.published = self.root / "data" / "published"
         self.embeddings = self.root / "data" / "embeddings"
         self.configs = self.root / "data" / "configs"
         self.work = self.root / "data" / "work"  # checkpoints, logs and locks
 
     @property
-    def uses_dvc(self) -> bool:
+    def has_pipeline(self) -> bool:
         return (self.root / "dvc.yaml").is_file() and (self.root / ".dvc").is_dir()
+
+    @property
+    def uses_dvc(self) -> bool:
+        """DVC needs git, which a ZIP download lacks."""
+        in_git = any((folder / ".git").exists() for folder in (self.root, *self.root.parents))
+        return self.has_pipeline and in_git
+
+    @property
+    def workspace(self) -> Path:
+        """The root; but for `dvc exp run --temp` or `--queue`, the one that this is a copy of."""
+        original = Path(os.environ.get("DVC_ROOT") or self.root).resolve()
+        return original if self.root.is_relative_to(original / ".dvc") else self.root
 
     @functools.cached_property
     def params(self) -> schemas.Params:
@@ -101,7 +116,7 @@ class Project:
 
     @functools.cached_property
     def analysis_code(self) -> str:
-        return digest(self._code.of_package(ANALYSIS_CODE))
+        return digest(self._code.of_package(*ANALYSIS_CODE))
 
     @functools.cached_property
     def variants(self) -> dict[str, dict[str, Any]]:

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from elcc.project.display import Display
 from elcc.project.sources import Source
 from elcc.records import Channel
 from elcc.records.run import Metrics, Recipe, Run
@@ -57,6 +58,7 @@ class SystemMetadata(Strict, kw_only=True):
     system: Taxonomy
     # For an external system: the program and its arguments, run in the system's folder.
     command: Annotated[list[str], Meta(min_length=1)] | None = None
+    display: Display = field(default_factory=Display)
 
 
 class Extended(Struct):

@@ -66,7 +66,8 @@ def read_curves(folder: Path) -> dict[str, list[float]]:
     """Each column of curves.csv, of which `update` is one."""
     if not (folder / CURVES).is_file():
         return {}
-    check_files(folder, CURVES)
+    if CURVES in recorded_hashes(read_record(folder) or {}):
+        check_files(folder, CURVES)
     with (folder / CURVES).open(newline="", encoding="utf-8-sig") as file:
         table = csv.DictReader(file)
         try:
@@ -80,14 +81,13 @@ def read_curves(folder: Path) -> dict[str, list[float]]:
 
 def recorded_hashes(record: dict[str, Any]) -> dict[str, str]:
     """The SHA-256 of each file that a record knows. Format 1 knows the corpus alone."""
-    if isinstance(hashes := record.get("files"), dict) and "fingerprint" in record:
+    if "fingerprint" in record and (hashes := record.get("files")) and isinstance(hashes, dict):
         return hashes
     return {CORPUS: record["corpus_sha256"]} if record.get("corpus_sha256") else {}
 
 
-def mismatched(folder: Path, record: dict[str, Any], names: Iterable[str]) -> list[str]:
+def mismatched(folder: Path, hashes: dict[str, str], names: Iterable[str]) -> list[str]:
     """Those of the files that are there, but are not what the record describes."""
-    hashes = recorded_hashes(record)
     present = (name for name in names if name in hashes and (folder / name).is_file())
     return [name for name in present if files.sha256(folder / name) != hashes[name]]
 
@@ -97,16 +97,13 @@ def check_files(folder: Path, *names: str) -> None:
 
     A folder with no record of elcc's passes. So does an export that leaves a file out.
     """
-    record = read_record(folder) or {}
-    hashes = recorded_hashes(record)
+    hashes = recorded_hashes(read_record(folder) or {})
     for name in names if (folder / RUN).exists() else ():
         if name in hashes and not (folder / name).is_file():
             raise ElccError(missing(folder / name))
     # Where a file has no hash, the corpus tells whether the folder holds another run.
-    evidence = (
-        name if name in hashes else CORPUS for name in names if name != CURVES or name in hashes
-    )
-    if wrong := mismatched(folder, record, dict.fromkeys(evidence)):
+    evidence = (name if name in hashes else CORPUS for name in names)
+    if wrong := mismatched(folder, hashes, dict.fromkeys(evidence)):
         raise ElccError(
             f"{folder / wrong[0]} is not the file that the run's record describes: it is "
             f"damaged or edited, or belongs to another run. {_remedy(folder)}"

@@ -62,7 +62,7 @@ def export(project: Project, entries: list[Entry], out: Path) -> int:
 def _write_system(project: Project, name: str, variants: dict[str, Entry], folder: Path) -> None:
     known = project.systems.get(name)
     metadata = msgspec.to_builtins(known) if known else {"origin": {}, "system": {}}
-    metadata.pop("command", None)
+    metadata = {key: metadata[key] for key in ("origin", "system")}
     metadata["system"]["variants"] = {v: e.record.get("params", {}) for v, e in variants.items()}
     files.write(folder / "metadata.yml", yaml.safe_dump(metadata, sort_keys=False))
     files.write_json(folder / "system.json", metadata)

@@ -106,10 +106,8 @@ def as_latex(rows: list[Row]) -> str:
     """A `tabular` with the rules of the package booktabs."""
 
     def line(values: Iterable[Any]) -> str:
-        cells = (
-            re.sub(r"^-(?=[\d.])|(?<=[ \[])-(?=\d)", "$-$", cell(v).translate(_LATEX))
-            for v in values
-        )
+        texts = (cell(value).translate(_LATEX) for value in values)
+        cells = (re.sub(r"(?<![^ \[])-(?=\d)", "$-$", text) for text in texts)
         # After a line's end, a bracket or a star would be read as an option of that.
         return re.sub(r"^(?=[\[*])", "{}", " & ".join(cells)) + r" \\"
 

@@ -1,5 +1,6 @@
 """Reading YAML as DVC does, within limits."""
 
+import itertools
 import re
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,10 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class Dumper(yaml.SafeDumper):
+    """Quotes the text that either version of YAML would take for something else."""
+
+
 for _tag, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -32,7 +37,10 @@ for _tag, _pattern in {
     "float": r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?",
     "merge": "<<",
 }.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+    for _side in (_Loader, Dumper):
+        _side.add_implicit_resolver(
+            f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None
+        )
 _Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
 
 
@@ -48,6 +56,14 @@ def read(path: Path) -> Any:
     if path.stat().st_size > MAX_BYTES:
         raise ElccError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")
     return parse(path.read_bytes(), str(path))
+
+
+def comments(path: Path) -> list[str]:
+    """They lie in the gaps between a file's tokens."""
+    text = path.read_text(encoding="utf-8-sig")
+    tokens = itertools.pairwise(yaml.scan(text))
+    gaps = (text[one.end_mark.index : next_one.start_mark.index] for one, next_one in tokens)
+    return [comment for gap in gaps for comment in re.findall(r"#.*", gap)]
 
 
 def _check_size(content: bytes | str) -> None:
