@@ -51,10 +51,9 @@ stages:
       cmd: elcc stage analyze 'data/corpora/${key}'
       deps:
         - data/configs/_code/analysis.json
-        - data/corpora/${key}/corpus.jsonl
-        - data/corpora/${key}/meanings.parquet
-        - data/corpora/${key}/utterances.parquet
-        - data/corpora/${key}/run.json
+        - data/corpora/${key}/run.json  # which holds the hashes of the run's other files
+      outs:
+        - data/corpora/${key}/excerpt.json.gz: {cache: false}
       metrics:
         - data/corpora/${key}/metadata.json: {cache: false}
 
@@ -70,16 +69,19 @@ stages:
       - ecs
       - src/elcc/collection
     outs:
-      - data/summary: {cache: false}
+      - data/summary/corpora.csv: {cache: false}
+      - data/summary/five-numbers.csv: {cache: false}
+      - data/summary/taxonomy.csv: {cache: false}
 
   report:
     cmd: elcc report --listed
     deps:
       - data/corpora
       - data/summary
+      - ecs
       - src/elcc/report
     outs:
-      - report: {cache: false}
+      - report: {cache: false, persist: true}
 
   track:
     cmd: elcc track

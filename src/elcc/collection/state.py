@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from elcc import records
+from elcc.collection import excerpts
 from elcc.project.jobs import Job
 from elcc.project.project import Project
 from elcc.records import documents, outputs, run
+from elcc.support.errors import ElccError
 
 MOST_NAMED = 3  # changes, in a reason
 
@@ -20,35 +22,43 @@ def current_embeddings(project: Project, name: str) -> dict[str, Any] | None:
 
 
 def is_analysed(project: Project, folder: Path) -> bool:
-    record, metadata = (
-        documents.read_record(folder, (n,)) for n in (records.RUN, records.METADATA)
-    )
-    if record is None or metadata is None:
+    try:
+        record, metadata = (
+            documents.read_record(folder, (n,)) for n in (records.RUN, records.METADATA)
+        )
+        if record is None or metadata is None:
+            return False
+        current = metadata.get("analysis_code") == project.analysis_code
+        if not (current and documents.describes(metadata, record)):
+            return False
+        return excerpts.read(folder, run.of(record, folder)) is not None
+    except ElccError:
         return False
-    current = metadata.get("analysis_code") == project.analysis_code
-    return current and documents.describes(metadata, record)
 
 
 def is_trained(project: Project, job: Job, folder: Path) -> bool:
     """With the present settings, code and images, and not edited since."""
-    record = outputs.recorded(folder)
-    if record is None or why_stale(project, job, folder):
-        return False
-    return record.corpus_sha256 == run.file_digest(folder / records.CORPUS)
+    return why_stale(project, job, folder) is None
 
 
 def why_stale(project: Project, job: Job, folder: Path) -> str | None:
     record = outputs.recorded(folder)
     if record is None:
         return f"it has no usable {records.RUN}"
-    if changes := why_outdated(job, record):
-        return changes
-    if absent := [name for name in run.DATA_FILES if not (folder / name).is_file()]:
-        return f"{absent[0]} is missing"
+    if problem := why_outdated(job, record) or why_damaged(folder, record):
+        return problem
     if job.images and not job.command:
         source = job.images["source"]
         if record.images != current_embeddings(project, source):
             return f"the embeddings of {source} are missing or have changed"
+    return None
+
+
+def why_damaged(folder: Path, record: run.Run) -> str | None:
+    if absent := [name for name in record.hashes if not (folder / name).is_file()]:
+        return f"{absent[0]} is missing"
+    if wrong := documents.mismatched(folder, record.hashes, run.DATA_FILES):
+        return f"{', '.join(wrong)} {'does' if len(wrong) == 1 else 'do'} not match {records.RUN}"
     return None
 
 

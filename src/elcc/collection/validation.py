@@ -1,7 +1,6 @@
 """Checking files against their JSON Schemas, and against each other."""
 
 import contextlib
-import functools
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,12 +13,12 @@ from elcc import records
 from elcc.analysis import published
 from elcc.corpus.corpus import Corpus
 from elcc.images import datasets
-from elcc.project import schemas
+from elcc.project import schemas, studies
 from elcc.project.jobs import RECIPES
 from elcc.project.project import Project
 from elcc.reading import reading
 from elcc.records import Channel, documents
-from elcc.records.run import DATA_FILES, Run, file_digest
+from elcc.records.run import DATA_FILES, Run
 from elcc.support import shapes, yaml_files
 from elcc.support.errors import ElccError
 
@@ -71,7 +70,7 @@ def validate(path: Path) -> Findings:
 def validate_project(project: Project, with_runs: bool = True) -> Findings:
     findings = Findings()
     _check_project(project, findings)
-    bases = (project.corpora, project.runs, project.published) if with_runs else ()
+    bases = (project.corpora, project.runs, project.study_runs, project.published) * with_runs
     return _check_runs([run for base in bases for run in documents.folders_under(base)], findings)
 
 
@@ -121,6 +120,9 @@ def _check_project(project: Project, findings: Findings) -> None:
                 }:
                     for scale in ("standard", "paper"):
                         project.job(name, {"recipe": recipe, "scale": scale})
+        for name in studies.names(project):
+            with findings.checking(project.studies / f"{name}.yaml"):
+                studies.planned(project, studies.read(project, name), name)
         for folder in documents.folders_under(project.corpora):
             with findings.checking(folder):
                 name, run = "/".join(folder.parts[-2:]), documents.read_record(folder) or {}
@@ -140,18 +142,14 @@ def check_run(folder: Path) -> None:
         _conforms(metadata, schemas.Metadata, folder / records.METADATA)
         if run is not None and not documents.describes(metadata, run):
             raise ElccError(f"{records.METADATA} describes another run than {records.RUN} does.")
-    if not (folder / records.CORPUS).exists():
+    record, fetched = run or metadata or {}, (folder / records.CORPUS).exists()
+    hashed = [name for name in DATA_FILES if name in documents.recorded_hashes(record)]
+    documents.check_files(folder, *(n for n in hashed if fetched or (folder / n).exists()))
+    if not fetched:
         return
-    corpus, record = reading.read(folder), run or metadata or {}
+    corpus = reading.read(folder)
     if record.get("lines", len(corpus)) != len(corpus):
         raise ElccError(f"The corpus has {len(corpus):,} lines, not {record['lines']:,}.")
-    digest = functools.cache(lambda name: file_digest(folder / name))
-    if record.get("corpus_sha256") not in (None, digest(records.CORPUS)):
-        raise ElccError("The corpus is not the one that its record describes.")
-    for name in DATA_FILES if run else ():
-        recorded = record.get("files", {}).get(name)
-        if recorded and (folder / name).exists() and recorded != digest(name):
-            raise ElccError(f"{name} is not the one that its record describes.")
     check_corpus(corpus, msgspec.convert(record.get("channel", {}), Channel))
     stated = documents.statistics_in(metadata or {})
     for key, value in published.statistics(corpus).items() if stated else ():

@@ -10,8 +10,7 @@ from elcc.pipeline import local, plan, recording, slurm
 from elcc.pipeline.local import Watcher
 from elcc.pipeline.plan import Task
 from elcc.project.project import Project
-from elcc.records import outputs
-from elcc.support import hardware
+from elcc.support import files, hardware
 from elcc.support.errors import ElccError
 
 
@@ -25,7 +24,7 @@ def build(
     afterwards: Sequence[Callable[[Project], object]] = (),
 ) -> None:
     busy = f"Another `elcc build` is running in {project.root}. Wait for it to end."
-    with outputs.exclusive(project.work / "build.lock", busy):
+    with files.exclusive(project.work / "build.lock", busy):
         tasks = plan.tasks(project, names, overrides, seeds)
         for task in tasks:
             if task.reason:

@@ -29,7 +29,7 @@ _NO_WEIGHTS = (2).to_bytes(8, "little") + b"{}"  # a safetensors file with no te
 def run_command(project: Project, job: Job, folder: Path) -> run.Run:
     """Call `COMMAND SETTINGS_FILE OUTPUT_FOLDER` in the system's folder."""
     assert job.command
-    started = time.monotonic()
+    started, began = time.monotonic(), run.now()
     with outputs.staged(folder.resolve()) as staging:
         settings = staging / "settings.json"
         settings.write_text(json.dumps(job.params))
@@ -52,7 +52,7 @@ def run_command(project: Project, job: Job, folder: Path) -> run.Run:
             raise ElccError(f"The command of {job.name} failed. {cause}") from None
         outcome |= {"device": "external", "processor": hardware.processor(), "versions": {}}
         seconds = round(time.monotonic() - started, 1)
-        return run.write(staging, job.record(seconds=seconds, **outcome))
+        return run.write(staging, job.record(started=began, seconds=seconds, **outcome))
 
 
 def _collected(staging: Path) -> dict[str, Any]:

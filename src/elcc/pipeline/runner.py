@@ -45,7 +45,7 @@ def train(
     """Train seeds of one variant, each into its folder, and return their records."""
     for job, folder in runs:
         if not force:
-            outputs.refuse_overwrite(folder, job.fingerprint)
+            outputs.check_replaceable(folder, job.fingerprint)
     earlier = [outputs.recorded(folder) for _, folder in runs]
     if runs[0][0].command:
         from elcc.pipeline import external
@@ -60,7 +60,7 @@ def train(
 
 def _train(project: Project, runs: Sequence[tuple[Job, Path]], device_name: str) -> list[Run]:
     started, jobs = time.monotonic(), [job for job, _ in runs]
-    machine = _machine(device.start(device_name))
+    began, machine = run.now(), _machine(device.start(device_name))
     from elcc.engine import loop, running
 
     with contextlib.ExitStack() as stack:
@@ -79,12 +79,29 @@ def _train(project: Project, runs: Sequence[tuple[Job, Path]], device_name: str)
             for game, result, staging in zip(games, results, stagings, strict=True)
         ]
         seconds = round((time.monotonic() - started) / len(runs), 1)
+        facts = {"images": source, "started": began, "seconds": seconds, **machine}
         finished = [
-            run.write(staging, job.record(images=source, seconds=seconds, **outcome, **machine))
+            run.write(staging, job.record(**outcome, **facts))
             for job, outcome, staging in zip(jobs, outcomes, stagings, strict=True)
         ]
     checkpoint.unlink(missing_ok=True)
     return finished
+
+
+def stored(project: Project, source: Path) -> tuple[Run, "System", Any]:
+    """A run's record, game and world. Its agents are there, and are the recorded ones."""
+    record = run.read(source)
+    if record is None:
+        raise ElccError(f"{source} is not a run: it has no {records.RUN}.")
+    if project.system(record.system).command:
+        raise ElccError(f"{record.system} is an external system, whose agents elcc cannot run.")
+    if not (source / records.AGENTS).exists():
+        raise ElccError(documents.missing(source / records.AGENTS))
+    documents.check_files(source, records.AGENTS)
+    device.start(project.params.device)
+    recipe = project.recipe(record.system, record.recipe)
+    game = game_of(project, record.system, recipe, record.params)
+    return record, game, game.world(embedding.as_trained_on(project, record))
 
 
 def sample(
@@ -97,26 +114,20 @@ def sample(
     force: bool = False,
 ) -> Run:
     """Draw a new corpus from the agents saved in `source`."""
-    parent = run.read(source)
-    if parent is None:
-        raise ElccError(f"{source} is not a run: it has no {records.RUN}.")
-    if project.system(parent.system).command:
-        raise ElccError(f"{parent.system} is an external system, whose agents elcc cannot run.")
-    if not (source / records.AGENTS).exists():
-        raise ElccError(documents.missing(source / records.AGENTS))
     if out.resolve() == source.resolve():
         raise ElccError("Choose an --out other than the run itself, whose corpus would be lost.")
+    started, began = time.monotonic(), run.now()
+    parent, game, world = stored(project, source)
+    documents.check_files(source, records.CURVES, records.SNAPSHOTS)
     drawn = Drawn(parent.fingerprint, seed)
     fingerprint = digest([msgspec.to_builtins(drawn), lines, greedy])
     if not force:
-        outputs.refuse_overwrite(out, fingerprint)
-    started, machine = time.monotonic(), _machine(device.start(project.params.device))
+        outputs.check_replaceable(out, fingerprint)
+    machine = _machine(device.start(project.params.device))
     from elcc.corpus import snapshots
     from elcc.engine import running
 
     recipe = project.recipe(parent.system, parent.recipe)
-    game = game_of(project, parent.system, recipe, parent.params)
-    world = game.world(embedding.as_trained_on(project, parent))
     with outputs.staged(out) as staging:
         spoken = running.sample(game, source / records.AGENTS, world, staging, seed, lines, greedy)
         for name in (records.AGENTS, records.CURVES):
@@ -126,7 +137,7 @@ def sample(
         else:
             snapshots.write(staging / records.SNAPSHOTS)
         changes = {"recipe": recipe, "fingerprint": fingerprint, "sample": drawn}
-        changes |= {"seconds": round(time.monotonic() - started, 1)}
+        changes |= {"started": began, "seconds": round(time.monotonic() - started, 1)}
         changes |= _outcome(game, spoken) | machine
         record = run.write(staging, msgspec.structs.replace(parent, **changes))
     _warn(record, None)

@@ -118,9 +118,9 @@ def extended(project: Project, name: str, variants: list[str], values: Values, s
     old = read(project, name)
     known = project.matching(old.variants)
     merged = {key: [*had] for key, had in old.set.items()}
-    for key, value in ((key, value) for key in values for value in values[key]):
-        if value not in merged.setdefault(key, []):
-            merged[key].append(value)
+    for key, given in values.items():
+        had = merged.setdefault(key, [])
+        had += [value for value in given if value not in had]
     more = [variant for variant in variants if variant not in known]
     return Grid(variants=[*old.variants, *more], set=merged, seeds=max(old.seeds, seeds))
 

@@ -31,10 +31,6 @@ def recorded(folder: Path) -> run.Run | None:
         return None
 
 
-def refuse_overwrite(folder: Path, fingerprint: str) -> None:
-    check_replaceable(folder, fingerprint)
-
-
 def check_replaceable(folder: Path, fingerprint: str | None) -> None:
     """Stop if a run in this folder would replace a file of the user's.
 
@@ -58,9 +54,7 @@ def check_replaceable(folder: Path, fingerprint: str | None) -> None:
             f"{folder} already holds a different corpus. Choose another --out, or give --force "
             "to replace it."
         )
-    if changed := documents.mismatched(
-        folder, documents.recorded_hashes(msgspec.to_builtins(record)), run.DATA_FILES
-    ):
+    if changed := documents.mismatched(folder, record.hashes, run.DATA_FILES):
         raise ElccError(
             f"{folder / changed[0]} has been changed since elcc wrote it. Choose another --out, "
             "or give --force to replace it."

@@ -1,6 +1,6 @@
 """The record of a run: its run.json, which is read and written here alone."""
 
-import hashlib
+import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -74,6 +74,7 @@ class Run(Struct, frozen=True, kw_only=True):
     device: str
     processor: str | None = None
     versions: dict[str, str]
+    started: str | None = None  # in UTC, as ISO 8601
     seconds: float
     files: dict[str, str] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
@@ -81,6 +82,10 @@ class Run(Struct, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         return f"{self.system}/{self.variant}"
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return documents.recorded_hashes(msgspec.structs.asdict(self))
 
     @property
     def scores(self) -> dict[str, float]:
@@ -107,7 +112,7 @@ def of(document: dict[str, Any], path: Path) -> Run:
 
 def write(folder: Path, run: Run) -> Run:
     """Write the record in the present format, with the hashes of the files beside it."""
-    hashes = {name: file_digest(folder / name) for name in DATA_FILES}
+    hashes = {name: files.sha256(folder / name) for name in DATA_FILES}
     run = msgspec.structs.replace(
         run, format=documents.FORMAT, files=hashes, corpus_sha256=hashes[records.CORPUS]
     )
@@ -116,6 +121,8 @@ def write(folder: Path, run: Run) -> Run:
     return run
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def now() -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+
+
+file_digest = files.sha256
