@@ -104,10 +104,8 @@ def read(project: Project, name: str) -> Grid:
             raise unknown("study", name, known)
         raise ElccError(f"There is no study yet. Start with `elcc build PATTERN --study {name}`.")
     content = yaml_files.read(path)
-    if isinstance(content, dict):  # a single value needs no brackets
-        for part, keys in ((content, ["variants"]), (content.get("set"), content.get("set"))):
-            for key in keys if isinstance(part, dict) else ():
-                part[key] = part[key] if isinstance(part.get(key), list) else [part.get(key)]
+    if isinstance(content, dict) and isinstance(given := content.get("set"), dict):
+        content["set"] = {key: v if isinstance(v, list) else [v] for key, v in given.items()}
     return shapes.convert(content, Grid, f"studies/{path.name}")
 
 

@@ -61,7 +61,7 @@ def read(path: Path) -> Any:
 def comments(path: Path) -> list[str]:
     """They lie in the gaps between a file's tokens."""
     text = path.read_text(encoding="utf-8-sig")
-    tokens = itertools.pairwise(yaml.scan(text))
+    tokens: Any = itertools.pairwise(yaml.scan(text))
     gaps = (text[one.end_mark.index : next_one.start_mark.index] for one, next_one in tokens)
     return [comment for gap in gaps for comment in re.findall(r"#.*", gap)]
 
