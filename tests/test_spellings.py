@@ -204,3 +204,25 @@ def test_a_runs_corpus_must_be_plain(sandbox):
     assert list(elcc.read(path)) == [[1, 2], [3]]
     with pytest.raises(elcc.ElccError, match="array of integers"):
         elcc.read(path, format="jsonl")
+
+
+@pytest.mark.parametrize("kind", [None, "label"])
+def test_codes_that_are_equal_as_numbers_stay_apart(sandbox, kind):
+    codes = ["1.1", "1.10", "1.2", "2", "1.10"]
+    rows = "".join(f"{n % 4},{code}\n" for n, code in enumerate(codes))
+    path = sandbox.write("codes.csv", f"message,section\n{rows}")
+    corpus = elcc.read(path, meaning_type=kind)
+    assert list(corpus.meanings["attr_section"]) == codes
+    assert len(corpus.reading["warnings"]) == (kind is None)
+    assert list(elcc.read(path, where={"section": "1.10"})) == [[1], [0]]
+    assert [*elcc.read_groups(path, "section")] == ["1.1", "1.2", "1.10", "2"]
+    assert elcc.read(path, meaning_type="vector").meanings["vector"][1] == [1.1]
+
+
+def test_a_column_named_line_is_a_meaning_unless_it_numbers_the_rows(sandbox):
+    def read(*lines):
+        rows = "".join(f"{n} 1,{line},{n % 3}\n" for n, line in enumerate(lines))
+        return list(elcc.read(sandbox.write("a.csv", f"message,line,hue\n{rows}")).meanings)
+
+    assert read(*["north", "south"] * 3) == read(1, 2, 1, 2, 1, 2) == ["attr_line", "attr_hue"]
+    assert read(3, 4, 7, 8, 9, 12) == ["attr_hue"]

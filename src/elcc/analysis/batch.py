@@ -2,13 +2,14 @@
 
 import collections
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elcc.analysis import suite
 from elcc.analysis.options import Options
 from elcc.corpus.choices import NoEffect, NoRows, described
+from elcc.corpus.corpus import Corpus
 from elcc.reading import reading
 from elcc.support.errors import ElccError
 
@@ -24,7 +25,11 @@ class Result(NamedTuple):
 
 
 def analysed(
-    paths: Sequence[Path], choices: dict[str, Any], metrics: str | None, options: Options
+    paths: Sequence[Path],
+    choices: dict[str, Any],
+    metrics: str | None,
+    options: Options,
+    each: Callable[[Result, Corpus], None] | None = None,
 ) -> tuple[list[Result], list[str]]:
     """The results, and what was wrong. An option must have an effect on one file at least."""
     results, problems = list[Result](), list[str]()
@@ -35,6 +40,8 @@ def analysed(
             for group, corpus in found.parts:
                 record = suite.analyze(corpus, metrics, options) | {"reading": corpus.reading}
                 results.append(Result(source, group, record, described(found.whole.reading)))
+                if each:
+                    each(results[-1], corpus)
         except NoRows as error:
             idle["where"].append(str(error))
         except ElccError as error:

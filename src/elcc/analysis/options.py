@@ -62,3 +62,5 @@ class Options:
 PIPELINE = Options(
     shuffles=3, permutation_records=250, max_records=2_500, max_tokens=150_000, csar_morphemes=100
 )
+# For each snapshot. The first, of untrained agents, is the baseline of the others.
+HISTORY = Options(shuffles=0, max_records=2_500, max_tokens=150_000, csar_morphemes=100)

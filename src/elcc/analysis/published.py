@@ -10,6 +10,13 @@ from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
 from elcc.support.threads import in_threads
 
+KEYS = (
+    *("Token Count", "Line Count", "Tokens per Line", "Tokens per Line SD"),
+    *("Unique Tokens", "Unique Lines", "1-gram Entropy", "1-gram Normalized Entropy"),
+    *("2-gram Entropy", "2-gram Conditional Entropy", "Entropy per Line"),
+    *("EoS Token Present", "EoS Padding"),
+)
+
 
 def statistics(corpus: Corpus) -> dict[str, Any]:
     lengths, counts, lines = corpus.types.lengths, corpus.counts, len(corpus)

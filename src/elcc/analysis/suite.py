@@ -3,12 +3,14 @@
 import dataclasses
 import importlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from elcc.analysis import published
-from elcc.analysis.options import Options
+from elcc.analysis.options import HISTORY, PIPELINE, Options
+from elcc.corpus.choices import counted
 from elcc.corpus.corpus import Corpus
-from elcc.reading import reading
+from elcc.reading import reading, snapshots
 from elcc.records import documents
 from elcc.support.errors import ElccError, unknown
 
@@ -33,6 +35,7 @@ ANALYSES = {
     "cbm": "matching",
     "csar": "morphemes",
 }
+OVER_TRAINING = ("1-gram Entropy", "line_entropy", "message_length", "topsim")  # by default
 # The analyses that use an option, by how its name starts.
 _USERS = {
     ("message_unit",): ("topsim",),
@@ -111,6 +114,42 @@ def analyze(
     whole = corpus.run and corpus.account.rows == "all" and not corpus.account.left_out
     how = {} if whole else {"reading": corpus.reading}
     return {"format": documents.FORMAT, **corpus.run, **how, "metrics": own | found}
+
+
+def of_run(folder: Path) -> dict[str, Any]:
+    """What a run's metadata.json holds."""
+    record = analyze(reading.read(folder), "all", PIPELINE)
+    if taken := snapshots.of_run(folder):
+        record["metrics"]["history"] = over_training(taken)[0]
+    return record
+
+
+def over_training(
+    taken: list[snapshots.Snapshot], metrics: str | Iterable[str] | None = None, **conventions: Any
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """A row for each snapshot, and notes on what was undefined or sampled.
+
+    `metrics` may name the 13 statistics as well as the further analyses.
+    """
+    asked = metrics.split(",") if isinstance(metrics, str) else list(metrics or OVER_TRAINING)
+    known = {name.lower(): name for name in (*published.KEYS, *ANALYSES, "all")}
+    asked = [name.strip() for name in asked if name.strip()]
+    if strange := [name for name in asked if name.lower() not in known]:
+        raise unknown("metric", strange[0], known.values())
+    names = [known[name.lower()] for name in asked]
+    further = [name for name in names if name not in published.KEYS]
+    options = with_conventions(HISTORY, further, conventions)
+    rows, notes = list[dict[str, Any]](), dict[str, list[int]]()
+    for update, scores, corpus in taken:
+        found = extended(corpus, further, options)
+        values = published.statistics(corpus) | {n: score["value"] for n, score in found.items()}
+        wanted = values if "all" in names else {name: values[name] for name in names}
+        rows.append({"update": update, **scores, **wanted})
+        for name, score in found.items():
+            sampled = "sampled_from" in score and f"a sample of {score['records']:,} records"
+            for note in filter(None, (score.get("reason"), score.get("warning"), sampled)):
+                notes.setdefault(f"{name}: {note}", []).append(update)
+    return rows, [f"{note} ({counted('update', at)})" for note, at in notes.items()]
 
 
 def overview(scores: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Commands that read corpora."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,25 +25,39 @@ def _in_files(text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel=FILES)
 
 
-def _pairs(pairs: list[str] | None, option: str) -> list[tuple[str, str]]:
+def pairs_of(pairs: list[str] | None, option: str) -> list[tuple[str, str]]:
     found = [pair.partition("=") for pair in pairs or ()]
     if any(not equals or key.endswith(("!", "<", ">")) for key, equals, _ in found):
         raise ElccError(f"{option} takes a name, = and a value, such as {option} seed=1.")
     return [(key.strip(), value.strip()) for key, _, value in found]
 
 
-def _conventions(pairs: list[str] | None) -> dict[str, Any]:
+def conventions(pairs: list[str] | None) -> dict[str, Any]:
     from elcc.analysis.options import Options
 
-    conventions = {}
-    for key, value in _pairs(pairs, "--set"):
+    found = {}
+    for key, value in pairs_of(pairs, "--set"):
         key = key.replace("-", "_")
         default = getattr(Options(), key, "")
         try:
-            conventions[key] = int(value) if default is None else type(default)(value)
+            found[key] = int(value) if default is None else type(default)(value)
         except ValueError:
             raise ElccError(f"{key} takes a number, not {value!r}.") from None
-    return conventions
+    return found
+
+
+def reading_choices(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of `elcc.read`, from the parameters of a command that has those of `analyze`."""
+    sizes = [size.strip() for size in (given["attribute_sizes"] or "").split(",") if size.strip()]
+    if not all(size.isdecimal() for size in sizes):
+        raise ElccError("--attribute-sizes takes whole numbers, such as 4,4.")
+    conditions = pairs_of(given["where"], "--where")
+    if len(dict(conditions)) < len(conditions):
+        raise ElccError("--where names a column twice. For either of two values, give COLUMN=A,B.")
+    plain = ["meanings", "eos", "start", "format", "table", "header", "column", "separator"]
+    plain += "missing", "attributes", "meaning_type", "group_by"
+    chosen = {name: given[name] for name in plain if name in given}
+    return chosen | {"attribute_sizes": sizes, "where": dict(conditions)}
 
 
 @app.command()
@@ -89,6 +104,7 @@ def analyze(
     missing: Annotated[str | None, _in_files("Rows with a blank cell: drop or keep.")] = None,
 ) -> None:
     """Compute the paper's 13 statistics, and any further analyses."""
+    reading = reading_choices(locals())
     from elcc.analysis import batch, suite
     from elcc.analysis.options import Options
     from elcc.collection import finding
@@ -98,13 +114,7 @@ def analyze(
         metrics = f"{metrics or ''},harris,cbm,csar"
     if as_json and as_csv:
         raise ElccError("Give one of --json and --csv.")
-    options = suite.with_conventions(Options(), metrics, _conventions(settings))
-    sizes = [size.strip() for size in (attribute_sizes or "").split(",") if size.strip()]
-    if not all(size.isdecimal() for size in sizes):
-        raise ElccError("--attribute-sizes takes whole numbers, such as 4,4.")
-    conditions = _pairs(where, "--where")
-    if len(dict(conditions)) < len(conditions):
-        raise ElccError("--where names a column twice. For either of two values, give COLUMN=A,B.")
+    options = suite.with_conventions(Options(), metrics, conventions(settings))
     entries = [entry for path in paths for entry in finding.find(path)]
     if out:
         tables.check_ending(out)
@@ -112,12 +122,6 @@ def analyze(
         read = out.resolve() in map(Path.resolve, inputs) or MEANINGS_MARK in out.name
         if out.exists() and read:
             raise ElccError(f"--out would overwrite the input {out}.")
-    reading = {
-        **{"meanings": meanings, "eos": eos, "start": start, "format": format, "table": table},
-        **{"header": header, "column": column, "separator": separator, "missing": missing},
-        **{"attributes": attributes, "attribute_sizes": sizes, "meaning_type": meaning_type},
-        **{"where": dict(conditions), "group_by": group_by},
-    }
     results, problems = batch.analysed([e.path for e in entries], reading, metrics, options)
     done = [(entries[result.source].with_record(result.record), result) for result in results]
     single = len(entries) == 1 and not (paths[0].is_dir() and entries[0].path != paths[0])

@@ -68,6 +68,27 @@ def label(value: Any) -> Any:
     return text.casefold().rstrip(".") if len(text) > 2 and text.strip(".") else text
 
 
+def are_codes(texts: Column, sure: bool = False) -> bool:
+    """Whether they are numbered like sections, with 1.10 beside 1.1; if `sure`, even without."""
+    if not arrow.is_text(texts) or not _numbered(texts[:100]).all():
+        return False
+    different = pc.unique(pc.utf8_trim_whitespace(arrow.encoded(texts).dictionary)).drop_null()
+    dotted = different.filter(arrow.of_numpy(arrow.matches(different, r"\.[1-9]")))
+    if not len(dotted) or not _numbered(different).all():
+        return False
+    return sure or len(pc.unique(pc.utf8_rtrim(dotted, "0"))) < len(dotted)
+
+
+def _numbered(texts: Column) -> np.ndarray:
+    texts = arrow.whole(texts)
+    return arrow.matches(texts, r"^\s*[1-9]\d*(\.\d+)?\s*$") | blank(texts)
+
+
+def code(value: Any) -> str | None:
+    """As `label`, for a cell of a column that `are_codes`."""
+    return None if label(value) is None else composed(str(value))
+
+
 def filled(texts: Column) -> np.ndarray:
     """Whether each text holds more than spaces."""
     return ~blank(texts, [""])

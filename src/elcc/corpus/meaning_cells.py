@@ -138,9 +138,18 @@ def _numbers(column: Column) -> np.ndarray | None:
     return None
 
 
-def values_of(column: Column, account: Account) -> np.ndarray | pa.Array:
+def values_of(column: Column, kind: str | None, account: Account) -> np.ndarray | pa.Array:
     """Numbers, as integers if all are whole; or else labels, each in its first spelling."""
     column = column if arrow.is_number(column) else arrow.encoded(column)
+    if kind != "vector" and cells.are_codes(column, sure=kind == "label"):
+        if kind is None:
+            account.warnings.append(
+                "Took values such as 1.1 and 1.10 as different codes. If they are numbers, give "
+                "--meaning-type vector."
+            )
+        values, codes = arrow.distinct(column)
+        spelled = arrow.texts([cells.code(value) or ABSENT for value in values])
+        return arrow.take(spelled.cast(pa.string()), codes)
     numbers = _numbers(column)
     if numbers is None or not np.isfinite(numbers).all():
         values, codes = arrow.distinct(column)

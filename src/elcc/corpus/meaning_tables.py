@@ -28,8 +28,8 @@ def of(table: Table, chosen: list[str], choices: Choices, account: Account) -> p
     for name in chosen:
         column = table.columns[name]
         items, lengths = meaning_cells.flat(column)
-        values = meaning_cells.values_of(items, account)
         own = {VECTOR: "vector", CONCEPTS: "set"}.get(name.lower()) if kind is None else None
+        values = meaning_cells.values_of(items, kind or own, account)
         if not arrow.is_list(column) and (kind or own) != "set":
             parts[re.sub(f"(?i)^{ATTRIBUTE}", "", name)] = values
         elif _is_set(column, values, lengths, kind or own, account):

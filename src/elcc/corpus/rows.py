@@ -1,7 +1,7 @@
 """Which rows count: matching them with their meanings, filtering them and grouping them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,11 @@ def labels(table: Table, name: str) -> tuple[list, np.ndarray]:
     if arrow.is_list(table.columns[name]):
         raise ElccError(f"The column {name!r} holds lists, which cannot tell rows apart.")
     values, codes = arrow.distinct(table.columns[name])
-    return [*map(cells.label, values)], codes
+    return [*map(_labeller(table, name), values)], codes
+
+
+def _labeller(table: Table, name: str) -> Callable[[Any], Any]:
+    return cells.code if cells.are_codes(table.columns[name]) else cells.label
 
 
 def records_only(table: Table, account: Account) -> Table:
@@ -98,10 +102,10 @@ def meeting(table: Table, where: Mapping[str, Any]) -> np.ndarray:
     """The rows that have one of the given values in each of the given columns."""
     kept = np.ones(len(table), bool)
     for name, wanted in where.items():
-        values, codes = labels(table, name)
-        asked = [*map(cells.label, several(wanted))]
+        (values, codes), label = labels(table, name), _labeller(table, name)
+        asked = [*map(label, several(wanted))]
         if isinstance(wanted, str) and asked[0] not in values:
-            asked = [*map(cells.label, wanted.split(","))]
+            asked = [*map(label, wanted.split(","))]
         kept &= np.array([value in asked for value in values])[codes]
         if not kept.any():
             shown = listing(sorted(map(str, set(values)), key=names.natural))

@@ -12,7 +12,7 @@ from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
 from elcc.corpus.snapshots import MESSAGE, SCORES, UPDATE, UTTERANCES
 from elcc.reading import arrays
-from elcc.records import Channel
+from elcc.records import Channel, documents, run
 from elcc.support.errors import ElccError
 
 
@@ -20,6 +20,16 @@ class Snapshot(NamedTuple):
     update: int
     scores: dict[str, float]
     corpus: Corpus
+
+
+def of_run(folder: Path) -> list[Snapshot]:
+    """None, if the run was trained without them."""
+    record = run.read(folder)
+    if record is None or records.SNAPSHOTS not in record.files:
+        return []
+    if not (folder / records.SNAPSHOTS).is_file():
+        raise ElccError(documents.missing(folder / records.SNAPSHOTS))
+    return read(folder, record.channel)
 
 
 def read(folder: Path, channel: Channel) -> list[Snapshot]:
