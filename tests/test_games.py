@@ -158,7 +158,7 @@ def test_the_plane():
 def test_candidates_differ_and_hide_the_targets_place():
     discrimination = game_of("egg-discrimination/4-attr_4-val_3-dist_0-seed")
     items = discrimination.items(jax.random.key(1), 4000)
-    candidates, place = map(np.array, discrimination.candidates(KEY, items))
+    candidates, place = map(np.array, discrimination.candidates(KEY, items, discrimination.items))
     assert (candidates[np.arange(4000), place] == items).all()
     assert all(len(np.unique(rows, axis=0)) == 4 for rows in candidates)
     assert np.bincount(place) / 4000 == pytest.approx(0.25, abs=0.03)

@@ -4,9 +4,12 @@ import abc
 from typing import Any
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
+from elcc.engine.asking import Columns
 from elcc.engine.attributes import AttributeGame
+from elcc.support.errors import ElccError
 
 
 class Reconstruction(AttributeGame):
@@ -26,6 +29,15 @@ class Reconstruction(AttributeGame):
         guess = jnp.argmax(self.logits(agents, summary), axis=-1)
         right = guess == items
         return {"guess": guess, "attribute_acc": right.mean(-1), "success": right.all(-1)}
+
+    def ask_receiver(
+        self, agents: Any, tokens: np.ndarray, candidates: Columns | None, world: None
+    ) -> Columns:
+        """The item that it names."""
+        if candidates is not None:
+            raise ElccError("This receiver names an item, and takes no candidates.")
+        logits = self.logits(agents, jnp.asarray(self.summaries(agents, tokens)))
+        return self.named(np.asarray(logits).argmax(-1))
 
     def progress(self, scores: dict[str, float]) -> dict[str, float]:
         """By attribute: agents that get most of them right may never get all of them."""

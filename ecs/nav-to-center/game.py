@@ -12,9 +12,11 @@ import numpy as np
 from jax import Array
 
 from elcc.corpus.writer import Lines
-from elcc.engine import channels
+from elcc.engine import asking, channels
+from elcc.engine.asking import Columns
 from elcc.engine.system import System, pieces
 from elcc.records import Channel
+from elcc.support.errors import ElccError
 
 from . import plane
 
@@ -101,3 +103,20 @@ class Navigation(System):
                 "displacement": steps["displacement"],
             }
             yield Lines.of_utterances(steps["token"][..., None], spoken, meanings, states, wanted)
+
+    def ask_sender(
+        self, agents: Any, meanings: Columns, key: Array, world: None, greedy: bool
+    ) -> np.ndarray:
+        """The symbol for each `position`, which is a pair of x and y."""
+        pairs = {"meaning": meanings["position"]} if "position" in meanings else meanings
+        logits = self.logits(agents, jnp.asarray(asking.matrix(pairs, ("x", "y")), float))
+        return np.asarray(channels.discrete(greedy)(key, logits)[1])[:, None]
+
+    def ask_receiver(
+        self, agents: Any, tokens: np.ndarray, candidates: Columns | None, world: None
+    ) -> Columns:
+        """The step that it takes."""
+        if candidates is not None:
+            raise ElccError("This receiver takes a step, and no candidates.")
+        dx, dy = np.asarray(plane.displacement(self.lexicon(agents)))[tokens[:, 0]].T
+        return {"dx": dx, "dy": dy}

@@ -19,7 +19,7 @@ class Game(GumbelAgents, Discrimination):
         return Linear(settings.attributes * settings.values, settings.receiver_width, key)
 
     def tasks(self, key: Array, items: Array) -> tuple[Array, Array]:
-        return self.candidates(key, items)
+        return self.candidates(key, items, self.items)
 
     def rate(self, agents: Agents, summary: Array, candidates: Array) -> Array:
         return jnp.einsum("...gw,gcw->...gc", summary, jnp.tanh(agents.head(self.seen(candidates))))

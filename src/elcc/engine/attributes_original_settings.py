@@ -1,6 +1,7 @@
 """The settings of `attributes_original`, apart from it so that reading them needs no JAX."""
 
-from elcc.settings import Count, Plural, Positive, Settings, Share, Weight
+from elcc.engine import split_sizes
+from elcc.settings import Count, HeldOut, Plural, Positive, Settings, Share, Weight
 
 
 class GumbelSettings(Settings, frozen=True, kw_only=True):
@@ -9,6 +10,7 @@ class GumbelSettings(Settings, frozen=True, kw_only=True):
     vocabulary: Plural
     length: Count
     lines: Count
+    held_out: HeldOut = 0.0  # the share of the items that training never shows
     sender_embedding: Count
     sender_width: Count
     receiver_embedding: Count
@@ -23,3 +25,4 @@ class GumbelSettings(Settings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.training_games % self.batch:
             raise ValueError("training_games must be a multiple of batch")
+        split_sizes.check(self)

@@ -11,9 +11,11 @@ import numpy as np
 from jax import Array
 
 from elcc.corpus.writer import Lines
+from elcc.engine.asking import Columns
 from elcc.engine.learner import Learner
 from elcc.records import Channel
 from elcc.settings import Settings
+from elcc.support.errors import ElccError
 
 Curves = dict[str, Array]
 
@@ -30,6 +32,8 @@ class System(eqx.Module):
     greedy: ClassVar[bool] = False
     # The success below which a run is marked as unsolved. None is halfway from chance to 1.
     solved_at: ClassVar[float | None] = None
+    # The settings that two runs must share for the sender of one to play with the other's receiver.
+    shared_settings: ClassVar[tuple[str, ...]] = ()
 
     @abc.abstractmethod
     def channel(self) -> Channel: ...
@@ -74,12 +78,33 @@ class System(eqx.Module):
         """Arrays for one block of updates. Seeds that train together share them."""
         return None
 
+    def ask_sender(
+        self, agents: Any, meanings: Columns, key: Array, world: Any, greedy: bool
+    ) -> np.ndarray:
+        """The tokens [line, length] for a user's meanings, as a corpus would hold them."""
+        raise ElccError("This system's senders cannot be asked about a meaning outside a game.")
+
+    def ask_receiver(
+        self, agents: Any, tokens: np.ndarray, candidates: Columns | None, world: Any
+    ) -> Columns:
+        """The answers to messages [line, length]. Candidates have the axes [line, candidate]."""
+        raise ElccError("This system's receivers cannot be asked about a message outside a game.")
+
+    def paired(self, sender: Any, receiver: Any) -> Any:
+        """One run's sender with another's receiver: by default, `sender` and all the rest."""
+        if isinstance(sender, dict) and "sender" in sender:
+            return receiver | {"sender": sender["sender"]}
+        if not hasattr(sender, "sender"):
+            raise ElccError("This system's agents are not a sender and a receiver.")
+        return eqx.tree_at(lambda agents: agents.sender, receiver, sender.sender)
+
 
 def trace_floats(kind: type[Settings]) -> None:
     """Make settings a pytree whose leaves are the values that need no recompiling."""
     fields = msgspec.inspect.type_info(kind).fields  # type: ignore[attr-defined]
     floats = [field.name for field in fields if isinstance(field.type, msgspec.inspect.FloatType)]
-    traced = [*floats, "seed", "updates", "snapshots"]
+    # Training is another program with meanings held out.
+    traced = [*(name for name in floats if name != "held_out"), "seed", "updates", "snapshots"]
     static = [field.name for field in fields if field.name not in traced]
 
     def flatten(settings: Settings) -> tuple[list, tuple]:
