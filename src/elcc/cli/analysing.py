@@ -108,7 +108,6 @@ def analyze(
     from elcc.analysis import batch, suite
     from elcc.analysis.options import Options
     from elcc.collection import finding
-    from elcc.reading.reading import MEANINGS_MARK
 
     if lexicon:
         metrics = f"{metrics or ''},harris,cbm,csar"
@@ -117,11 +116,7 @@ def analyze(
     options = suite.with_conventions(Options(), metrics, conventions(settings))
     entries = [entry for path in paths for entry in finding.find(path)]
     if out:
-        tables.check_ending(out)
-        inputs = [*(entry.path for entry in entries), *([meanings] if meanings else [])]
-        read = out.resolve() in map(Path.resolve, inputs) or MEANINGS_MARK in out.name
-        if out.exists() and read:
-            raise ElccError(f"--out would overwrite the input {out}.")
+        tables.check_output(out, [*(e.path for e in entries), *filter(None, [meanings])])
     results, problems = batch.analysed([e.path for e in entries], reading, metrics, options)
     done = [(entries[result.source].with_record(result.record), result) for result in results]
     single = len(entries) == 1 and not (paths[0].is_dir() and entries[0].path != paths[0])

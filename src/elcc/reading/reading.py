@@ -61,6 +61,8 @@ def groups(source: Any, *, meanings: Any = None, **options: Any) -> Groups:
             raise ElccError(documents.missing(path))
         meanings = _beside(path) if meanings is None else meanings
         run = path.parent if path.name == records.CORPUS else None
+        if run:
+            documents.check_files(run, records.CORPUS)
     with _naming(path):
         table = tables.of(source, choices) if path is None else _table(path, choices)
     plain = _is_plain(table)
@@ -152,8 +154,14 @@ def _part(corpus: Corpus, key: dict[str, Any], lines: Any) -> Corpus:
 
 
 def _with_tables(corpus: Corpus, folder: Path) -> Corpus:
+    def checked(name: str) -> pa.Table:
+        documents.check_files(folder, name)
+        return arrays.parquet(folder / name)
+
+    # A table that the record lists and the folder lacks is an error, and not "no meanings".
+    listed = documents.recorded_hashes(documents.read_record(folder, (records.RUN,)) or {})
     meanings, utterances = (
-        partial(arrays.parquet, folder / name) if (folder / name).exists() else None
+        partial(checked, name) if name in listed or (folder / name).exists() else None
         for name in (records.MEANINGS, records.UTTERANCES)
     )
     if meanings is None and corpus.read_meanings:

@@ -23,12 +23,11 @@ class Snapshot(NamedTuple):
 
 
 def of_run(folder: Path) -> list[Snapshot]:
-    """None, if the run was trained without them."""
+    """Checked against its record. The list is empty if the run was trained without them."""
     record = run.read(folder)
     if record is None or records.SNAPSHOTS not in record.files:
         return []
-    if not (folder / records.SNAPSHOTS).is_file():
-        raise ElccError(documents.missing(folder / records.SNAPSHOTS))
+    documents.check_files(folder, records.SNAPSHOTS)
     return read(folder, record.channel)
 
 
