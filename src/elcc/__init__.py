@@ -7,19 +7,38 @@ if TYPE_CHECKING:
     from elcc.analysis.options import Options
     from elcc.analysis.suite import analyze
     from elcc.collection.finding import load, table
+    from elcc.collection.questions import compare, history, lookup
     from elcc.corpus.corpus import Corpus
+    from elcc.pipeline.agents import agents
     from elcc.reading.reading import read, read_groups
     from elcc.support.errors import ElccError
 
-__all__ = ["Corpus", "ElccError", "Options", "analyze", "load", "read", "read_groups", "table"]
+__all__ = [
+    "Corpus",
+    "ElccError",
+    "Options",
+    "agents",
+    "analyze",
+    "compare",
+    "history",
+    "load",
+    "lookup",
+    "read",
+    "read_groups",
+    "table",
+]
 
 # Imported on first use, so that each command starts with only what it needs.
 _HOMES = {
     "Corpus": "corpus.corpus",
     "ElccError": "support.errors",
     "Options": "analysis.options",
+    "agents": "pipeline.agents",
     "analyze": "analysis.suite",
+    "compare": "collection.questions",
+    "history": "collection.questions",
     "load": "collection.finding",
+    "lookup": "collection.questions",
     "read": "reading.reading",
     "read_groups": "reading.reading",
     "table": "collection.finding",

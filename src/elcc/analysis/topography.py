@@ -28,10 +28,10 @@ def similarity(study: Study, units: Units) -> Score:
 
     def measure(part: Sample) -> Score:
         pair = sides if part is sample else _sides(units, part, options)
-        return {"value": _correlation(*pair, len(part), options.correlation)}
+        return {"value": correlation(*pair, len(part), options.correlation)}
 
     return study.report(sample, measure) | {
-        **(_mantel(*sides, len(sample), study) if options.mantel_permutations else {}),
+        **mantel(*sides, len(sample), options),
         **({"warning": sides[0].warning} if sides[0].warning else {}),
         "correlation": options.correlation,
         "message_distance": sides[1].name,
@@ -41,12 +41,14 @@ def similarity(study: Study, units: Units) -> Score:
 
 
 def _affordable(study: Study) -> int:
+    options, probe = study.options, study.sample(meanings=True, most=1).known
+    geometric = distances.meaning_kind(probe, options.meaning_distance) in distances.GEOMETRIC
+    return affordable(study.messages.mean_length, options, 11.0 if geometric else 1.0)
+
+
+def affordable(mean: float, options: Options, cost: float = 1.0) -> int:
     """Fewer records where a pair costs more: long messages, or distances that must be sorted."""
-    options, mean = study.options, study.messages.mean_length
-    cost = max(1.0, mean * math.ceil(mean / 64) / 16)
-    probe = study.sample(meanings=True, most=1).known
-    if distances.meaning_kind(probe, options.meaning_distance) in distances.GEOMETRIC:
-        cost = max(cost, 11.0)
+    cost = max(cost, mean * math.ceil(mean / 64) / 16)
     if callable(options.meaning_distance) or callable(options.message_distance):
         cost = max(cost, 100.0)
     return max(int(options.max_records / math.sqrt(cost)), min(20, options.max_records))
@@ -57,7 +59,7 @@ def _sides(units: Units, sample: Sample, options: Options) -> tuple[Distance, Di
     return meanings, distances.between_messages(*units(sample), options)
 
 
-def _correlation(meanings: Distance, messages: Distance, records: int, kind: str) -> float:
+def correlation(meanings: Distance, messages: Distance, records: int, kind: str) -> float:
     """Pairs are tallied by their two distances, so that ranks need no sort of the pairs."""
     if records < 3:
         raise Undefined("there are fewer than three records")
@@ -101,9 +103,11 @@ def _standardised(values: np.ndarray, weights: np.ndarray, kind: str, side: str)
     return values / math.sqrt(np.average(values**2, weights=weights))
 
 
-def _mantel(meanings: Distance, messages: Distance, records: int, study: Study) -> Score:
+def mantel(meanings: Distance, messages: Distance, records: int, options: Options) -> Score:
     """The score with meanings dealt at random, and how often that does as well."""
-    options, rng = study.options, study.generator()
+    if not options.mantel_permutations:
+        return {}
+    rng = np.random.default_rng(options.seed)
     count, permutations = min(records, options.permutation_records), options.mantel_permutations
     some = np.sort(rng.choice(records, count, replace=False))
     pairs = np.triu_indices(count, 1)
@@ -113,9 +117,7 @@ def _mantel(meanings: Distance, messages: Distance, records: int, study: Study) 
             values = side.decode(
                 side.between(some, some)[pairs].astype(float if side.size is None else int)
             )
-            matrix[pairs] = _standardised(
-                values, np.ones(len(values)), study.options.correlation, ""
-            )
+            matrix[pairs] = _standardised(values, np.ones(len(values)), options.correlation, "")
             matrix += matrix.T
     except Undefined:
         return {"baseline": None, "p": None}

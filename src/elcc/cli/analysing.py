@@ -1,7 +1,9 @@
 """Commands that read corpora."""
 
+import functools
+import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -65,7 +67,9 @@ def analyze(
     paths: Annotated[list[Path], Argument(help="Files, folders, or names from `elcc list`.")],
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
-    out: Annotated[Path | None, Option(help="Write the table: .csv, .json or .parquet.")] = None,
+    out: Annotated[
+        Path | None, Option(help="Write the table: .csv, .json, .md, .tex or .parquet.")
+    ] = None,
     metrics: Annotated[str | None, Option(help="Further analyses: NAME,... or all.")] = None,
     lexicon: Annotated[
         bool, Option("--lexicon", help="Print segments, morphemes and the token map in full.")
@@ -136,6 +140,25 @@ def analyze(
             _describe(title, result.record, None if lexicon else 12)
     if problems:
         raise ElccError("\n".join(dict.fromkeys(problems)))
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `analyze` for reading files, as its parameter `reading`."""
+    added = [
+        parameter
+        for name, parameter in inspect.signature(analyze).parameters.items()
+        if name == "where" or parameter.annotation.__metadata__[0].rich_help_panel == FILES
+    ]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        options = {parameter.name: given.pop(parameter.name) for parameter in added}
+        command(reading=reading_choices(options), **given)
+
+    own = [p for name, p in inspect.signature(command).parameters.items() if name != "reading"]
+    vars(run)["__signature__"] = inspect.Signature([*own, *added])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    return run
 
 
 def _row(entry: "Entry", group: dict[str, Any]) -> tables.Row:

@@ -98,7 +98,7 @@ def _keys(table: Table, columns: list[str]) -> list[tuple]:
     return list(zip(*(np.array(own, object)[codes] for own, codes in parts), strict=True))
 
 
-def meeting(table: Table, where: Mapping[str, Any]) -> np.ndarray:
+def meeting(table: Table, where: Mapping[str, Any], option: str = "--where") -> np.ndarray:
     """The rows that have one of the given values in each of the given columns."""
     kept = np.ones(len(table), bool)
     for name, wanted in where.items():
@@ -109,7 +109,7 @@ def meeting(table: Table, where: Mapping[str, Any]) -> np.ndarray:
         kept &= np.array([value in asked for value in values])[codes]
         if not kept.any():
             shown = listing(sorted(map(str, set(values)), key=names.natural))
-            raise NoRows(f"No row is left by --where {name}={wanted}. Its values are: {shown}.")
+            raise NoRows(f"No row is left by {option} {name}={wanted}. Its values are: {shown}.")
     return np.flatnonzero(kept)
 
 

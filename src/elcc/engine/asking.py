@@ -34,7 +34,7 @@ def matrix(meanings: Columns, names: Sequence[str], axes: int = 1) -> np.ndarray
 def whole_numbers(values: np.ndarray, count: int, what: str) -> np.ndarray:
     """Checked here, since JAX would take any other for the nearest index or for none."""
     if len(wrong := values[(values < 0) | (values >= count) | (values != np.round(values))]):
-        raise ElccError(f"{what} are whole numbers from 0 to {count - 1}, and not {wrong[0]}.")
+        raise ElccError(f"{what} are whole numbers from 0 to {count - 1}, and not {wrong[0]:g}.")
     return values.astype(np.int32)
 
 

@@ -31,9 +31,9 @@ def save_agents(path: Path, agents: Any) -> None:
     path.write_bytes(safetensors.numpy.save(_named(agents)))
 
 
-def load_agents(path: Path, shapes: Any) -> Any:
+def load_agents(path: Path, untrained: Any) -> Any:
     try:
-        return _filled(shapes, safetensors.numpy.load(path.read_bytes()))
+        return _filled(untrained, safetensors.numpy.load(path.read_bytes()))
     except (SafetensorError, ValueError) as error:
         raise ElccError(f"{path} is damaged or belongs to other agents: {error}") from None
 
@@ -59,6 +59,10 @@ def resume(path: Path, fresh: Progress) -> Progress:
     return Progress(_filled(fresh.state, arrays), history, snapshots)
 
 
+def shapes(agents: Any) -> dict[str, tuple[int, ...]]:
+    return {name: weight.shape for name, weight in _named(agents).items()}
+
+
 def _name(path: tuple) -> str:
     return jax.tree_util.keystr(path, simple=True, separator=".")
 
@@ -68,11 +72,11 @@ def _named(tree: Any) -> dict[str, np.ndarray]:
     return {_name(path): np.asarray(leaf, order="C") for path, leaf in leaves}
 
 
-def _filled(shapes: Any, arrays: dict[str, np.ndarray]) -> Any:
+def _filled(tree: Any, arrays: dict[str, np.ndarray]) -> Any:
     def find(path: tuple, leaf: Any) -> np.ndarray:
         array = arrays.get(_name(path))
         if array is None or array.shape != leaf.shape:
             raise ValueError(f"it has no {_name(path)} of shape {leaf.shape}")
         return array
 
-    return jax.device_put(jax.tree.map_with_path(find, shapes))
+    return jax.device_put(jax.tree.map_with_path(find, tree))
