@@ -1,6 +1,9 @@
 """Commands that read corpora."""
 
+import functools
+import inspect
 import json
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,25 +27,39 @@ def _in_files(text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel=FILES)
 
 
-def _pairs(pairs: list[str] | None, option: str) -> list[tuple[str, str]]:
+def pairs_of(pairs: list[str] | None, option: str) -> list[tuple[str, str]]:
     found = [pair.partition("=") for pair in pairs or ()]
     if any(not equals or key.endswith(("!", "<", ">")) for key, equals, _ in found):
         raise ElccError(f"{option} takes a name, = and a value, such as {option} seed=1.")
     return [(key.strip(), value.strip()) for key, _, value in found]
 
 
-def _conventions(pairs: list[str] | None) -> dict[str, Any]:
+def conventions(pairs: list[str] | None) -> dict[str, Any]:
     from elcc.analysis.options import Options
 
-    conventions = {}
-    for key, value in _pairs(pairs, "--set"):
+    found = {}
+    for key, value in pairs_of(pairs, "--set"):
         key = key.replace("-", "_")
         default = getattr(Options(), key, "")
         try:
-            conventions[key] = int(value) if default is None else type(default)(value)
+            found[key] = int(value) if default is None else type(default)(value)
         except ValueError:
             raise ElccError(f"{key} takes a number, not {value!r}.") from None
-    return conventions
+    return found
+
+
+def reading_choices(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of `elcc.read`, from the parameters of a command that has those of `analyze`."""
+    sizes = [size.strip() for size in (given["attribute_sizes"] or "").split(",") if size.strip()]
+    if not all(size.isdecimal() for size in sizes):
+        raise ElccError("--attribute-sizes takes whole numbers, such as 4,4.")
+    conditions = pairs_of(given["where"], "--where")
+    if len(dict(conditions)) < len(conditions):
+        raise ElccError("--where names a column twice. For either of two values, give COLUMN=A,B.")
+    plain = ["meanings", "eos", "start", "format", "table", "header", "column", "separator"]
+    plain += "missing", "attributes", "meaning_type", "group_by"
+    chosen = {name: given[name] for name in plain if name in given}
+    return chosen | {"attribute_sizes": sizes, "where": dict(conditions)}
 
 
 @app.command()
@@ -50,7 +67,9 @@ def analyze(
     paths: Annotated[list[Path], Argument(help="Files, folders, or names from `elcc list`.")],
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
-    out: Annotated[Path | None, Option(help="Write the table: .csv, .json or .parquet.")] = None,
+    out: Annotated[
+        Path | None, Option(help="Write the table: .csv, .json, .md, .tex or .parquet.")
+    ] = None,
     metrics: Annotated[str | None, Option(help="Further analyses: NAME,... or all.")] = None,
     lexicon: Annotated[
         bool, Option("--lexicon", help="Print segments, morphemes and the token map in full.")
@@ -89,35 +108,19 @@ def analyze(
     missing: Annotated[str | None, _in_files("Rows with a blank cell: drop or keep.")] = None,
 ) -> None:
     """Compute the paper's 13 statistics, and any further analyses."""
+    reading = reading_choices(locals())
     from elcc.analysis import batch, suite
     from elcc.analysis.options import Options
     from elcc.collection import finding
-    from elcc.reading.reading import MEANINGS_MARK
 
     if lexicon:
         metrics = f"{metrics or ''},harris,cbm,csar"
     if as_json and as_csv:
         raise ElccError("Give one of --json and --csv.")
-    options = suite.with_conventions(Options(), metrics, _conventions(settings))
-    sizes = [size.strip() for size in (attribute_sizes or "").split(",") if size.strip()]
-    if not all(size.isdecimal() for size in sizes):
-        raise ElccError("--attribute-sizes takes whole numbers, such as 4,4.")
-    conditions = _pairs(where, "--where")
-    if len(dict(conditions)) < len(conditions):
-        raise ElccError("--where names a column twice. For either of two values, give COLUMN=A,B.")
+    options = suite.with_conventions(Options(), metrics, conventions(settings))
     entries = [entry for path in paths for entry in finding.find(path)]
     if out:
-        tables.check_ending(out)
-        inputs = [*(entry.path for entry in entries), *([meanings] if meanings else [])]
-        read = out.resolve() in map(Path.resolve, inputs) or MEANINGS_MARK in out.name
-        if out.exists() and read:
-            raise ElccError(f"--out would overwrite the input {out}.")
-    reading = {
-        **{"meanings": meanings, "eos": eos, "start": start, "format": format, "table": table},
-        **{"header": header, "column": column, "separator": separator, "missing": missing},
-        **{"attributes": attributes, "attribute_sizes": sizes, "meaning_type": meaning_type},
-        **{"where": dict(conditions), "group_by": group_by},
-    }
+        tables.check_output(out, [*(e.path for e in entries), *filter(None, [meanings])])
     results, problems = batch.analysed([e.path for e in entries], reading, metrics, options)
     done = [(entries[result.source].with_record(result.record), result) for result in results]
     single = len(entries) == 1 and not (paths[0].is_dir() and entries[0].path != paths[0])
@@ -137,6 +140,25 @@ def analyze(
             _describe(title, result.record, None if lexicon else 12)
     if problems:
         raise ElccError("\n".join(dict.fromkeys(problems)))
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `analyze` for reading files, as its parameter `reading`."""
+    added = [
+        parameter
+        for name, parameter in inspect.signature(analyze).parameters.items()
+        if name == "where" or parameter.annotation.__metadata__[0].rich_help_panel == FILES
+    ]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        options = {parameter.name: given.pop(parameter.name) for parameter in added}
+        command(reading=reading_choices(options), **given)
+
+    own = [p for name, p in inspect.signature(command).parameters.items() if name != "reading"]
+    vars(run)["__signature__"] = inspect.Signature([*own, *added])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    return run
 
 
 def _row(entry: "Entry", group: dict[str, Any]) -> tables.Row:

@@ -12,11 +12,12 @@ import pyarrow.parquet as pq
 
 from elcc import records
 from elcc.collection import validation
+from elcc.corpus.snapshots import write as write_snapshots
 from elcc.corpus.writer import as_table, no_utterances
 from elcc.project import schemas
 from elcc.project.jobs import Job
 from elcc.project.project import Project
-from elcc.reading import arrays, reading
+from elcc.reading import arrays, reading, snapshots
 from elcc.records import documents, outputs, run, verdict
 from elcc.support import children, hardware, shapes
 from elcc.support.errors import ElccError
@@ -28,7 +29,7 @@ _NO_WEIGHTS = (2).to_bytes(8, "little") + b"{}"  # a safetensors file with no te
 def run_command(project: Project, job: Job, folder: Path) -> run.Run:
     """Call `COMMAND SETTINGS_FILE OUTPUT_FOLDER` in the system's folder."""
     assert job.command
-    started = time.monotonic()
+    started, began = time.monotonic(), run.now()
     with outputs.staged(folder.resolve()) as staging:
         settings = staging / "settings.json"
         settings.write_text(json.dumps(job.params))
@@ -51,7 +52,7 @@ def run_command(project: Project, job: Job, folder: Path) -> run.Run:
             raise ElccError(f"The command of {job.name} failed. {cause}") from None
         outcome |= {"device": "external", "processor": hardware.processor(), "versions": {}}
         seconds = round(time.monotonic() - started, 1)
-        return run.write(staging, job.record(seconds=seconds, **outcome))
+        return run.write(staging, job.record(started=began, seconds=seconds, **outcome))
 
 
 def _collected(staging: Path) -> dict[str, Any]:
@@ -77,6 +78,10 @@ def _collected(staging: Path) -> dict[str, Any]:
         if not (staging / name).exists():
             (staging / name).write_bytes(content)
     documents.read_curves(staging)
+    if not (staging / records.SNAPSHOTS).exists():
+        write_snapshots(staging / records.SNAPSHOTS)
+    for snapshot in snapshots.read(staging, checked.channel):
+        validation.check_corpus(snapshot.corpus, checked.channel)
     return {
         "channel": checked.channel,
         "lines": len(corpus),
