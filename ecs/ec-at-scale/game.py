@@ -14,7 +14,7 @@ from jax.typing import ArrayLike
 from rapidfuzz.distance import Levenshtein
 
 from elcc.corpus.writer import Lines
-from elcc.engine.candidates import CandidateGame, host_generator, strangers
+from elcc.engine.candidates import CandidateGame, found, host_generator, strangers
 from elcc.engine.system import pieces
 from elcc.images.embeddings import Features
 from elcc.records import Channel
@@ -40,8 +40,23 @@ class Search(CandidateGame):
         """One sender's tokens [length, image]."""
 
     @abc.abstractmethod
-    def finds(self, agents: Any, symbols: Array, images: Array) -> Array:
-        """Whether each receiver picks image n on the nth one-hot message: [receiver, image]."""
+    def fits(self, receiver: Any, symbols: Array, images: Array) -> Array:
+        """One receiver's scores [message, image] for one-hot messages."""
+
+    def finds(self, agents: Populations, symbols: Array, images: Array) -> Array:
+        """Whether each receiver picks image n on the nth message: [receiver, image]."""
+        return jax.lax.map(lambda one: found(self.fits(one, symbols, images)), agents.receivers)
+
+    @eqx.filter_jit
+    def lines(self, agents: Populations, images: Any, key: Array, greedy: bool) -> Array:
+        return self.say(agents, 0, images, key, greedy).T
+
+    def rate(self, agents: Populations, lines: Any, images: Any) -> Array:
+        symbols = jax.nn.one_hot(lines.T, self.settings.vocabulary)
+        return self.fits(members(agents.receivers, 0), symbols, images)
+
+    def paired(self, sender: Populations, receiver: Populations) -> Populations:
+        return Populations(sender.senders, receiver.receivers)
 
     def channel(self) -> Channel:
         return Channel(vocabulary=self.settings.vocabulary, length=self.settings.length)

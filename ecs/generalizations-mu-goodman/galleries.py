@@ -40,6 +40,9 @@ class World(Protocol):
 
     def test(self, held_out: bool) -> Gallery: ...
 
+    def whole(self) -> Gallery:
+        """Every concept, seen or not."""
+
 
 class ShapeWorld:
     """Tests use new renders; the images are the same for every seed."""
@@ -47,10 +50,9 @@ class ShapeWorld:
     def __init__(self, game: str, prepare: Callable[[Array], Array]):
         """`prepare` turns rendered images into what a recipe keeps of them."""
         self.formulas, self.prepare = concepts.split(game == "reference"), prepare
-        self._training = self._gallery(_renders(0, TRAINING_RENDERS, prepare), held_out=False)
+        self._training = self._gallery(_renders(0, TRAINING_RENDERS, prepare), self.formulas[0])
 
-    def _gallery(self, images: Array, held_out: bool) -> Gallery:
-        formulas = self.formulas[held_out]
+    def _gallery(self, images: Array, formulas: list[concepts.Formula]) -> Gallery:
         meanings = {f"attr_{n}": np.array([f.parts[n] for f in formulas]) for n in range(3)}
         meanings["concept"] = np.array([formula.text for formula in formulas])
         meanings["kinds"] = np.array([formula.covers for formula in formulas])
@@ -66,7 +68,10 @@ class ShapeWorld:
         return _renders(2, VALIDATION_RENDERS, self.prepare), tables
 
     def test(self, held_out: bool) -> Gallery:
-        return self._gallery(_renders(1, TEST_RENDERS, self.prepare), held_out)
+        return self._gallery(_renders(1, TEST_RENDERS, self.prepare), self.formulas[held_out])
+
+    def whole(self) -> Gallery:
+        return self._gallery(_renders(1, TEST_RENDERS, self.prepare), concepts.formulas())
 
 
 @functools.partial(jax.jit, static_argnums=(1, 2))
@@ -101,8 +106,8 @@ class Photographs:
                 *(left_out, len(classes), images.name, 2 * examples),
             )
 
-    def _gallery(self, part: int, seed: int) -> Gallery:
-        rng, classes = np.random.default_rng(seed), self.parts[part]
+    def _gallery(self, classes: list[np.ndarray], seed: int) -> Gallery:
+        rng = np.random.default_rng(seed)
         count = min(MOST_PER_CLASS, *map(len, classes))
         if len(classes) > MOST_CLASSES:
             classes = [classes[n] for n in rng.choice(len(classes), MOST_CLASSES, replace=False)]
@@ -111,15 +116,18 @@ class Photographs:
         return Gallery(self.seen[rows], rows, concepts.classes(len(rows)), meanings)
 
     def training(self, block: int) -> Gallery:
-        return self._gallery(TRAINING, block)
+        return self._gallery(self.parts[TRAINING], block)
 
     @functools.cached_property
     def validation(self) -> tuple[Array, list[Concepts]]:
-        gallery = self._gallery(VALIDATION, 0)
+        gallery = self._gallery(self.parts[VALIDATION], 0)
         return jnp.asarray(gallery.images), [gallery.concepts]
 
     def test(self, held_out: bool) -> Gallery:
-        return self._gallery(TEST if held_out else TRAINING, 0)
+        return self._gallery(self.parts[TEST if held_out else TRAINING], 0)
+
+    def whole(self) -> Gallery:
+        return self._gallery([rows for part in self.parts for rows in part], 0)
 
 
 def _split(classes: list[np.ndarray], images: Embeddings) -> list[list[np.ndarray]]:

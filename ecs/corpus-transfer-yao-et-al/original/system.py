@@ -6,14 +6,14 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.engine import channels, messages, noise
+from elcc.engine import channels, noise
 from elcc.engine.candidates import found, target_losses
 from elcc.engine.cells import GRUCell, Linear
 from elcc.engine.learner import Learner, scheduled_rate
 from elcc.engine.system import Curves
 from elcc.images.embeddings import Features
 
-from ..game import EOS, PADDING, TEST_SETS, Description
+from ..game import PADDING, TEST_SETS, Description, last_state
 from .settings import Settings
 
 START = 2
@@ -39,6 +39,7 @@ class Agents(eqx.Module):
 
 class Game(Description):
     settings: Settings
+    shared_settings = ("features", "components", "feature_scale")
 
     def view(self) -> str:
         return self.settings.features
@@ -73,17 +74,14 @@ class Game(Description):
 
     def guess(self, receiver: Agent, tokens: Array, embedded: Array) -> Array:
         """The features that the receiver expects, from the positions before the first EoS."""
-        content = channels.before_eos(tokens, EOS)
-        last = jax.nn.one_hot(content.sum(0) - 1, len(content), axis=0)
         states = receiver.cell.states(receiver.cell.gates(embedded))
-        return receiver.output(messages.state_at(states, last))
+        return receiver.output(last_state(states, tokens))
 
-    def describe(
-        self, agents: Agents, images: Array, key: Array, greedy: bool
-    ) -> tuple[Array, Array]:
-        tokens, _ = self.speak(agents, images, key, greedy)
-        guesses = self.guess(agents.receiver, tokens, agents.receiver.table[tokens])
-        return jnp.where(channels.before_eos(tokens, EOS), tokens, PADDING), guesses
+    def say(self, agents: Agents, images: Array, key: Array, greedy: bool) -> Array:
+        return self.speak(agents, images, key, greedy)[0]
+
+    def hear(self, agents: Agents, tokens: Array) -> Array:
+        return self.guess(agents.receiver, tokens, agents.receiver.table[tokens])
 
     def scores(self, guesses: Array, candidates: Array) -> Array:
         """The reciprocal of the mean squared gap. Each game may have candidates of its own."""

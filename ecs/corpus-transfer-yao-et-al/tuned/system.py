@@ -2,17 +2,16 @@
 
 import equinox as eqx
 import jax
-import jax.numpy as jnp
 from jax import Array
 
-from elcc.engine import channels, messages
+from elcc.engine import channels
 from elcc.engine.candidates import found, target_losses
 from elcc.engine.layers import Dense
 from elcc.engine.learner import Learner, scheduled_rate
 from elcc.engine.recurrent import Receiver, Sender
 from elcc.engine.system import Curves
 
-from ..game import EOS, PADDING, Description
+from ..game import Description, last_state
 from .settings import Settings
 
 
@@ -36,19 +35,11 @@ class Game(Description):
         )
         return Learner.of(agents, settings), None
 
-    def converse(
-        self, agents: Agents, targets: Array, key: Array, emit: channels.Emit
-    ) -> tuple[Array, Array]:
-        message = agents.sender(targets, key, emit, self.bans())
-        content = channels.before_eos(message.tokens, EOS)
-        last = jax.nn.one_hot(content.sum(0) - 1, len(content), axis=0)
-        summary = messages.state_at(agents.receiver(message.symbols), last)
-        return jnp.where(content, message.tokens, PADDING), agents.guess(summary)
+    def say(self, agents: Agents, images: Array, key: Array, greedy: bool) -> Array:
+        return agents.sender(images, key, channels.discrete(greedy), self.bans()).tokens
 
-    def describe(
-        self, agents: Agents, images: Array, key: Array, greedy: bool
-    ) -> tuple[Array, Array]:
-        return self.converse(agents, images, key, channels.discrete(greedy))
+    def hear(self, agents: Agents, tokens: Array) -> Array:
+        return _guess(agents, jax.nn.one_hot(tokens, self.settings.vocabulary), tokens)
 
     def scores(self, guesses: Array, candidates: Array) -> Array:
         """Minus half the squared gap, less a term that is the same for all candidates."""
@@ -62,11 +53,15 @@ class Game(Description):
         emit = channels.gumbel_softmax(settings.temperature, settings.hard_share)
 
         def objective(agents: Agents) -> tuple[Array, Curves]:
-            _, guesses = self.converse(agents, candidates[: settings.batch], keys[1], emit)
-            scores = self.scores(guesses, candidates)
+            message = agents.sender(candidates[: settings.batch], keys[1], emit, self.bans())
+            scores = self.scores(_guess(agents, message.symbols, message.tokens), candidates)
             loss = target_losses(scores).mean()
             return loss, {"loss": loss, "success": found(scores).mean()}
 
         gradients, curves = jax.grad(objective, has_aux=True)(learner.agents)
         rate = scheduled_rate(settings, progress)
         return learner.improved(gradients, settings, rate), None, curves
+
+
+def _guess(agents: Agents, symbols: Array, tokens: Array) -> Array:
+    return agents.guess(last_state(agents.receiver(symbols), tokens))

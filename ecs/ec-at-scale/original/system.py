@@ -20,6 +20,7 @@ from .settings import Settings
 
 class Game(Search):
     settings: Settings
+    shared_settings = ("features", "components", "feature_scale")
 
     def view(self) -> str:
         return self.settings.features
@@ -94,9 +95,8 @@ class Game(Search):
         offsets = (not greedy) * self._noise(key, len(images))
         return members(agents.senders, sender)(self.settings.feature_scale * images, offsets)[0]
 
-    def finds(self, agents: Populations, symbols: Array, images: Array) -> Array:
-        images = self.settings.feature_scale * images
-        return jax.lax.map(lambda one: found(one(symbols, images)), agents.receivers)
+    def fits(self, receiver: Receiver, symbols: Array, images: Array) -> Array:
+        return receiver(symbols, self.settings.feature_scale * images)
 
 
 def _joined(senders: Learner, receivers: Learner) -> Learner:

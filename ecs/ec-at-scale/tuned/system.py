@@ -103,5 +103,5 @@ class Game(Search):
     ) -> Array:
         return members(agents.senders, sender)(images, key, channels.discrete(greedy)).tokens
 
-    def finds(self, agents: Populations, symbols: Array, images: Array) -> Array:
-        return jax.lax.map(lambda one: found(one(symbols, images)), agents.receivers)
+    def fits(self, receiver: Receiver, symbols: Array, images: Array) -> Array:
+        return receiver(symbols, images)

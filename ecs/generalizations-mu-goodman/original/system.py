@@ -44,6 +44,7 @@ class Shown(NamedTuple):
 
 class Game(Teaching):
     settings: Settings
+    shared_settings = ("sight", "features", "feature_scale", "image_size")
 
     def world(self, images: Embeddings | None) -> World:
         settings, whole = self.settings, self.settings.sight == "picture"
@@ -84,12 +85,12 @@ class Game(Teaching):
 
         return jax.lax.map(of_kind, images)
 
-    def converse(
-        self, agents: Agents, examples: Array, key: Array, emit: channels.Emit
-    ) -> tuple[Array, Array]:
+    def say(self, agents: Agents, examples: Array, key: Array, emit: channels.Emit) -> Array:
         prototypes = examples.mean(2).reshape(len(examples), -1)
-        keys = jax.random.split(key, self.settings.length)
-        return agents.receiver(agents.sender(prototypes, keys, emit))
+        return agents.sender(prototypes, jax.random.split(key, self.settings.length), emit)
+
+    def hear(self, agents: Agents, sampled: Array) -> tuple[Array, Array]:
+        return agents.receiver(sampled)
 
     def objective(self, agents: Agents, shown: list[Shown], key: Array) -> tuple[Array, tuple]:
         settings, keys = self.settings, jax.random.split(key, 3)

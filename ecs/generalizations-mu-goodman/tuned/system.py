@@ -57,11 +57,16 @@ class Game(Teaching):
         )
         return Learner.of(agents, settings), None
 
-    def converse(
-        self, agents: Agents, examples: Array, key: Array, emit: channels.Emit
-    ) -> tuple[Array, Array]:
-        message = agents.sender(examples.mean(2).reshape(len(examples), -1), key, emit)
-        symbols, tokens, first_eos = framed(message.symbols)
+    def say(self, agents: Agents, examples: Array, key: Array, emit: channels.Emit) -> Array:
+        return agents.sender(examples.mean(2).reshape(len(examples), -1), key, emit).symbols
+
+    def paired(self, sender: Agents, receiver: Agents) -> Agents:
+        return eqx.tree_at(
+            lambda a: a.sender_eye, super().paired(sender, receiver), sender.sender_eye
+        )
+
+    def hear(self, agents: Agents, sampled: Array) -> tuple[Array, Array]:
+        symbols, tokens, first_eos = framed(sampled)
         return tokens, agents.query(messages.state_at(agents.receiver(symbols), first_eos))
 
     def update(
