@@ -1,5 +1,6 @@
 # `resolve` turns params.yaml and the code into one small file per variant, holding its settings
 # and hashes of the code that it imports. A variant is retrained exactly when that file changes.
+# Git keeps every stage's dependencies, which `dvc repro --dry` needs. Studies are added at the end.
 stages:
   resolve:
     cmd: elcc stage resolve
@@ -14,11 +15,13 @@ stages:
   embed:
     foreach: ${images}
     do:
-      cmd: elcc embed '${key}'
+      cmd: elcc stage embed '${key}'
       deps:
         - data/configs/_images/${key}.json
       outs:
         - data/embeddings/${key}
+      metrics:
+        - data/embeddings/${key}.json: {cache: false}
 
   train:
     foreach: ${variants}
@@ -43,7 +46,7 @@ stages:
       <<: *train
       deps:
         - data/configs/${key}.json
-        - data/embeddings/${item.images}
+        - data/embeddings/${item.images}.json
 
   analyze:
     foreach: ${variants}
@@ -86,6 +89,7 @@ stages:
   track:
     cmd: elcc track
     deps:
+      - data/studies
       - data/summary
       - report
     always_changed: true

@@ -10,6 +10,7 @@ import pytest
 from conftest import need, wait_for
 
 from elcc.pipeline import local, plan, recording, runner
+from elcc.project import studies
 from elcc.project.project import Project
 from elcc.support.errors import ElccError
 
@@ -21,6 +22,11 @@ SLOW = """
 
         time.sleep(float(os.environ.get("PAUSE", 0)))
 """
+
+
+def tasks_of(box, pattern, **more):
+    project = Project(box.root)
+    return plan.tasks(project, studies.planned(project, studies.Grid(variants=[pattern], **more)))
 
 
 def processes_in(folder):
@@ -115,14 +121,14 @@ def test_a_run_near_chance_says_so_everywhere(lewis):
     assert "has a dead channel" in next(lewis.root.glob("report/corpora/*")).read_text()
 
 
-def test_seeds_train_together_and_stay_apart(lewis):
+def test_seeds_stay_apart(lewis):
     assert "Over seeds" in lewis.elcc("build", "8-states", "--seeds", "3")
     corpora = {path.read_bytes() for path in lewis.root.glob("data/runs/lewis/*/corpus.jsonl")}
     assert len(corpora) == 3
     runs = lewis.mlflow_runs()
     assert sorted(run.data.params["seed"] for run in runs) == ["0", "1", "2"]
     assert min(run.data.metrics["success"] for run in runs) > 0.6
-    assert plan.tasks(Project(lewis.root), ["lewis/8-states"], {}, 3) == []
+    assert tasks_of(lewis, "8-states", seeds=3) == []
 
 
 def test_a_build_goes_on_past_a_failure_and_records_only_what_ran(lewis):
@@ -178,7 +184,6 @@ def test_bad_output_of_an_external_system(urns, sabotage, cause):
 def test_jobs_spread_over_the_visible_gpus(urns, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,5")
     urns.append("ecs/urns/play.py", "import os; print('card', os.environ['CUDA_VISIBLE_DEVICES'])")
-    project = Project(urns.root)
-    tasks = plan.tasks(project, list(project.variants), {}, 1)
+    tasks = tasks_of(urns, "urns")
     local.run(tasks, urns.root, 2, local.visible_gpus(), lambda *_: None)
     assert [task.log.read_text().splitlines()[0] for task in tasks] == ["card 2", "card 5"]

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Count = Annotated[int, Meta(ge=1)]
-Plural = Annotated[int, Meta(ge=2)]
+Count = Annotated[int, Meta(ge=1, le=10**8)]
+Plural = Annotated[int, Meta(ge=2, le=10**8)]
 Positive = Annotated[float, Meta(gt=0)]
 Weight = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -17,7 +17,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Floats, the seed and `updates` are traced: changing them needs no new compilation."""
 
     seed: Seed = 0
-    updates: Annotated[int, Meta(ge=0)]  # 0 leaves the agents untrained
+    updates: Annotated[int, Meta(ge=0, le=10**9)]  # 0 leaves the agents untrained
     snapshots: Annotated[int, Meta(ge=0, le=200)] = 10  # of the language, during training
     optimiser: Literal["adam", "muon"] = "adam"
     learning_rate: Positive

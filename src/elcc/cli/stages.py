@@ -25,6 +25,34 @@ def train(name: str) -> None:
 
 
 @app.command()
+def embed(source: str) -> None:
+    from elcc.pipeline import embedding, recording
+    from elcc.project.project import Project
+
+    project = Project()
+    embedding.embed(project, source)
+    recording.note_images(project, source)
+
+
+@app.command()
+def work(name: str, orders: list[str]) -> None:
+    from elcc.pipeline import worker
+    from elcc.project.project import Project
+
+    worker.work(Project(), name, orders)
+
+
+@app.command()
+def study(name: str) -> None:
+    from elcc.pipeline import driver
+    from elcc.project.project import Project
+    from elcc.support.errors import ElccError
+
+    if problems := driver.run_study(Project(), name):
+        raise ElccError("\n".join(problems))
+
+
+@app.command()
 def analyze(folders: list[Path]) -> None:
     from elcc.collection.entries import annotate
     from elcc.project.project import Project

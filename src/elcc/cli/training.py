@@ -20,24 +20,26 @@ Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting, the recipe or the scale."),
 ]
-Seeds = Annotated[int, Option(min=1, help="Train this many consecutive seeds, as one program.")]
+Seeds = Annotated[int, Option(min=1, help="Train this many consecutive seeds.")]
 Force = Annotated[bool, Option("--force", help="Replace a different run in the output folder.")]
 Device = Annotated[str | None, Option(help="auto, cpu or gpu. Default: as in params.yaml.")]
 
 
-def _overrides(pairs: list[str] | None, seed: int | None = None) -> dict[str, Any]:
+def grid_of(pairs: list[str] | None, seed: int | None) -> dict[str, list[Any]]:
+    """The values of each setting: `A,B` is two, while `[A,B]` and `"A,B"` are one."""
     from elcc.support import yaml_files
 
-    overrides = {}
+    grid: dict[str, list[Any]] = {}
     for pair in pairs or ():
-        key, equals, value = pair.partition("=")
+        key, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
             raise ElccError(f"--set takes KEY=VALUE, not {pair!r}.")
-        overrides[key.strip()] = yaml_files.parse(value, f"The value of {key}")
-    return overrides | ({} if seed is None else {"seed": seed})
+        values = yaml_files.parse(f"[{text}]" if "," in text else text, f"The value of {key}")
+        grid[key] = values if "," in text else [values]
+    return grid | ({} if seed is None else {"seed": [seed]})
 
 
-def _show(runs: list["Run"], folders: list[Path]) -> None:
+def show(runs: list["Run"], folders: list[Path]) -> None:
     import os
 
     from elcc.support import tables
@@ -67,7 +69,7 @@ def list_(
     if as_json:
         print(json.dumps(rows, indent=2))
     else:
-        blank = {key for key in ("warning", "why") if not any(row[key] for row in rows)}
+        blank = {key for key in ("settings", "warning", "why") if not any(row[key] for row in rows)}
         tables.show([{key: row[key] for key in row if key not in blank} for row in rows])
 
 
@@ -114,32 +116,42 @@ def train(
     device: Device = None,
     force: Force = False,
     analyze: Annotated[bool, Option("--analyze", help="Also write metadata.json.")] = False,
-    expect: Annotated[str | None, Option(hidden=True)] = None,
 ) -> None:
     """Train one variant, and write its corpus."""
-    from elcc.pipeline import plan, runner
+    from elcc.pipeline import runner
+    from elcc.project import studies
     from elcc.project.project import Project
+    from elcc.records import outputs
 
-    project, overrides = Project(), _overrides(settings, seed)
-    device = overrides.pop("device", device)
-    runs = plan.runs_of(project, f"{system}/{variant}", overrides, seeds, out)
-    if expect not in (None, runs[0][0].fingerprint):
-        raise ElccError("The settings or the code changed after the build began. Build again.")
-    folders = [folder for _, folder in runs]
-    finished = runner.train(project, runs, device, force)
+    project, values, name = Project(), grid_of(settings, seed), f"{system}/{variant}"
+    if several := [key for key in values if len(values[key]) > 1]:
+        raise ElccError(f"For several values of {several[0]}, use `elcc build {name}`.")
+    [device] = values.pop("device", [device])
+    project.job(name)  # a name, not a pattern
+    planned = studies.planned(project, studies.Grid(variants=[name], set=values, seeds=seeds))
+    runs = [(run.job, run.folder) for run in planned]
+    if out:
+        runs = [(job, out / f"seed-{job.params['seed']}" if seeds > 1 else out) for job, _ in runs]
+    for job, folder in runs:
+        outputs.check_replaceable(folder, None if force else job.fingerprint)
+    folders, finished = [folder for _, folder in runs], []
+    for batch in runner.batches(project, runs, device):
+        finished += runner.train(project, batch, device, force)
     if analyze:
         from elcc.collection.entries import annotate
 
         for folder in folders:
             annotate(project, folder)
-    _show(finished, folders)
+    show(finished, folders)
 
 
 @app.command()
 def sample(
     run_dir: Path,
     out: Annotated[Path, Option()],
-    lines: Annotated[int | None, Option(min=1, help="Default: the system's usual size.")] = None,
+    lines: Annotated[
+        int | None, Option(min=1, max=10**8, help="Default: the system's usual size.")
+    ] = None,
     greedy: Annotated[
         bool, Option("--greedy", help="Take the likeliest tokens rather than sample them.")
     ] = False,
@@ -150,7 +162,7 @@ def sample(
     from elcc.pipeline import runner
     from elcc.project.project import Project
 
-    _show([runner.sample(Project(), run_dir, out, lines, greedy, seed, force)], [out])
+    show([runner.sample(Project(), run_dir, out, lines, greedy, seed, force)], [out])
 
 
 @app.command()
@@ -160,43 +172,6 @@ def embed(source: str, device: Device = None) -> None:
     from elcc.project.project import Project
 
     embedding.embed(Project(), source, device)
-
-
-@app.command()
-def build(
-    patterns: Patterns = None,
-    jobs: Annotated[int | None, Option(min=1, help="Default: one a core, or four a GPU.")] = None,
-    seed: Annotated[int | None, Option(help="The first seed, if not the variant's own.")] = None,
-    seeds: Seeds = 1,
-    settings: Overrides = None,
-    slurm: Annotated[bool, Option("--slurm", help="Submit a job array to Slurm.")] = False,
-    partition: Annotated[str | None, Option(help="Slurm's partition.")] = None,
-    gpus: Annotated[int, Option(min=0, help="GPUs for each Slurm job.")] = 0,
-    time: Annotated[int, Option(min=1, help="Minutes for each Slurm job.")] = 60,
-) -> None:
-    """Train and analyse the stale variants in parallel, then record them in DVC and MLflow."""
-    import importlib.util
-
-    from elcc.collection import summary
-    from elcc.collection.entries import Entry
-    from elcc.pipeline import driver, plan
-    from elcc.pipeline.slurm import Cluster
-    from elcc.project.project import Project
-    from elcc.support import tables
-    from elcc.tracking import tracking
-
-    project, overrides = Project(), _overrides(settings, seed)
-    if not slurm and (partition or gpus):
-        raise ElccError("--partition and --gpus go with --slurm.")
-    names = project.matching(patterns or [])
-    cluster = Cluster(partition, gpus, time, jobs) if slurm else None
-    afterwards = [tracking.track] if importlib.util.find_spec("mlflow") else []
-    driver.build(project, names, overrides, seeds, jobs, cluster, afterwards)
-    folders = [f for name in names for _, f in plan.runs_of(project, name, overrides, seeds)]
-    entries = [Entry(folder, folder.name) for folder in folders]
-    _show([entry.run for entry in entries if entry.run], folders)
-    if spread := [row for row in summary.over_seeds(entries) if row["metric"] in summary.HEADLINES]:
-        tables.show(spread, "Over seeds")
 
 
 @app.command()

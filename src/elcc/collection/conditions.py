@@ -4,7 +4,7 @@ import collections
 import json
 import os
 import statistics
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -116,8 +116,14 @@ class Condition:
         flags = [flag for e in self.entries.values() if e.run for flag in e.run.flags]
         return {"failed": self.failed} | {flag: flags.count(flag) for flag in reversed(FLAGS)}
 
-    def rows(self, keep: Callable[[Entry], bool] = bool) -> list[Row]:
-        return [entry.row() for entry in self.entries.values() if keep(entry)]
+    def rows(self, working_only: bool = False) -> list[Row]:
+        rows = [_results(entry) | {"seed": seed} for seed, entry in self.entries.items()]
+        return [row for row in rows if not (working_only and row["warning"])]
+
+
+def _results(entry: Entry) -> Row:
+    row = entry.row()
+    return row | {name: score for name, score in entry.scores().items() if name not in row}
 
 
 def grouped(
@@ -150,7 +156,8 @@ def _in_order(condition: Condition) -> list:
 
 def metrics_in(rows: Sequence[Row]) -> list[str]:
     """The columns of runs' rows that hold numbers, or would where they were defined."""
-    return [n for n in tables.columns(rows) if not any(type(r.get(n)) in (str, bool) for r in rows)]
+    names = (name for name in tables.columns(rows) if name != "seed")
+    return [n for n in names if not any(type(row.get(n)) in (str, bool) for row in rows)]
 
 
 def estimate(rows: Sequence[Row], metric: str) -> Estimate:

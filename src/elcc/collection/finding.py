@@ -3,10 +3,12 @@
 import contextlib
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from elcc import records
+from elcc.collection import conditions
 from elcc.collection.entries import Entry
 from elcc.corpus import names
 from elcc.corpus.choices import listing
@@ -14,14 +16,16 @@ from elcc.corpus.corpus import Corpus
 from elcc.reading import arrays, formats, scanning
 from elcc.reading.reading import MEANINGS_MARK
 from elcc.records import documents
+from elcc.support import tables
 from elcc.support.errors import ElccError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from elcc.collection.comparison import Comparison
     from elcc.project.project import Project
 
-_OWN_TABLE = re.compile(rb'corpus,system,variant,origin|\[\s*{\s*"corpus": ')
+_OWN_TABLE = re.compile(rb'(corpus,)?system,variant,|\[\s*{\s*"(corpus|system)": ')
 _NOT_CORPORA = {"croissant.json", "system.json"}
 _DOCUMENTS = re.compile(
     r"(readme|licen[cs]es?|notes?|todo|changelog|requirements|authors|log)\.\w+"
@@ -142,12 +146,45 @@ def load(name: str) -> Corpus:
     return locate(name).read()
 
 
-def table(path: str | Path | None = None) -> "pd.DataFrame":
-    """A row for each corpus of the project, or under `path`, with its success and metrics."""
+def compared(
+    project: "Project", patterns: Sequence[str], study: str | None, working_only: bool = False
+) -> "Comparison":
+    """Of a study; or of the runs that fit the patterns, which may also be folders."""
+    from elcc.collection.comparison import Comparison
+
+    if study is not None:
+        return Comparison.of_study(project, study, patterns, working_only)
+    folders = [p for p in map(Path, patterns) if p.is_dir() and documents.folders_under(p)]
+    named = [pattern for pattern in patterns if Path(pattern) not in folders]
+    entries = [entry for folder in folders for entry in under(folder)]
+    if named or not folders:
+        runs = [entry for entry in of_project(project) if entry.run]
+        spellings = [{entry.name, f"{entry.system}/{entry.variant}"} for entry in runs]
+        chosen = set(project.matching(named, set(project.variants).union(*spellings)))
+        entries += [entry for entry, own in zip(runs, spellings, strict=True) if own & chosen]
+    return Comparison.of_runs(project, entries, working_only)
+
+
+def table(
+    path: str | Path | None = None, *, study: str | None = None, by_condition: bool | None = None
+) -> "pd.DataFrame":
+    """A row for each corpus of the project, or under `path`, with its success and metrics.
+
+    With `by_condition`, which a `study` has by default, the rows are those of `elcc table --csv`,
+    and `path` may be a pattern.
+    """
     import pandas as pd
 
     from elcc.project.project import Project
 
+    if study is not None or by_condition:
+        found = compared(Project(), [] if path is None else [str(path)], study)
+        return pd.DataFrame(
+            (found.run_rows if by_condition is False else found.rows)(found.metrics)
+        )
     entries = of_project(Project()) if path is None else under(Path(path))
     rows = [(e if documents.statistics_in(e.record) else e.analysed()).row() for e in entries]
+    keys = tables.columns(conditions.differing(entries))
+    for row, run in zip(rows, (entry.run for entry in entries), strict=True):
+        row |= {k: run.params.get(k, getattr(run, k, None)) for k in keys if run and k not in row}
     return pd.DataFrame(rows)

@@ -41,6 +41,11 @@ def is_trained(project: Project, job: Job, folder: Path) -> bool:
     return why_stale(project, job, folder) is None
 
 
+def has_failed(job: Job, folder: Path) -> bool:
+    """Whether the last try at this very job, in a study, ended in an error."""
+    return documents.json_in(folder / outputs.FAILURE).get("fingerprint") == job.fingerprint
+
+
 def why_stale(project: Project, job: Job, folder: Path) -> str | None:
     record = outputs.recorded(folder)
     if record is None:

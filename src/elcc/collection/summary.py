@@ -53,7 +53,8 @@ def over_seeds(entries: list[Entry]) -> list[Row]:
 def listed(project: Project) -> list[Entry]:
     """The built corpora of the variants in params.yaml."""
     folders = {name: project.corpora / name for name in project.variants}
-    return [Entry(folder, name) for name, folder in folders.items() if Entry(folder, name).record]
+    entries = (Entry(folder, name) for name, folder in folders.items())
+    return [entry for entry in entries if entry.record]
 
 
 def write(project: Project, out: Path) -> None:
@@ -66,6 +67,7 @@ def write(project: Project, out: Path) -> None:
 def overview(project: Project, names: list[str]) -> list[Row]:
     """What `elcc list` shows: the state of each variant, and then every other corpus at hand."""
     entries, rows = {entry.name: entry for entry in finding.of_project(project)}, []
+    settings = dict(zip(entries, conditions.differing([*entries.values()]), strict=True))
     for name in project.matching(names, dict.fromkeys([*project.variants, *entries])):
         entry, status, reason = entries.get(name), "not built", None
         if entry is not None:
@@ -73,7 +75,11 @@ def overview(project: Project, names: list[str]) -> list[Row]:
         if entry is not None and entry.is_present and name in project.variants:
             reason = state.why_stale(project, project.job(name), entry.path)
             status = "stale" if reason else "built"
+        if entry is not None and entry.is_present and entry.run:
+            damage = state.why_damaged(entry.path, entry.run)
+            status, reason = ("damaged", damage) if damage else (status, reason)
         row = (entry.row() if entry else {}) | {"why": reason}
-        shown = ("recipe", *HEADLINES, "warning", "why")
+        row["settings"] = conditions.label(settings.get(name, {})) or None
+        shown = ("recipe", "settings", *HEADLINES, "warning", "why")
         rows.append({"corpus": name, "state": status, **{key: row.get(key) for key in shown}})
     return rows

@@ -1,58 +1,107 @@
-"""`elcc build`: plan, run, record."""
+"""`elcc build`: plan, restore, run, record."""
 
 import contextlib
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from elcc.pipeline import local, plan, recording, slurm
+from elcc.collection import finding, summary
+from elcc.pipeline import local, plan, recording, restoring, slurm
 from elcc.pipeline.local import Watcher
 from elcc.pipeline.plan import Task
+from elcc.project import studies
 from elcc.project.project import Project
+from elcc.project.studies import Grid, Planned
 from elcc.support import files, hardware
 from elcc.support.errors import ElccError
+
+log = logging.getLogger(__name__)
 
 
 def build(
     project: Project,
-    names: list[str],
-    overrides: dict[str, Any],
-    seeds: int,
-    jobs: int | None,
-    cluster: slurm.Cluster | None,
+    runs: list[Planned],
+    study: tuple[str, Grid] | None = None,
+    jobs: int | None = None,
+    cluster: slurm.Cluster | None = None,
     afterwards: Sequence[Callable[[Project], object]] = (),
-) -> None:
+) -> list[str]:
+    """Goes on past whatever fails, and returns the problems."""
     busy = f"Another `elcc build` is running in {project.root}. Wait for it to end."
     with files.exclusive(project.work / "build.lock", busy):
-        tasks = plan.tasks(project, names, overrides, seeds)
-        for task in tasks:
-            if task.reason:
-                print(f"{task.name} is stale: {task.reason}.", file=sys.stderr)
-        if tasks:
-            with _display(tasks) as watch:
-                if cluster:
-                    slurm.run(tasks, project.root, project.work / "slurm", cluster, watch)
-                else:
-                    gpus = [] if project.params.device == "cpu" else local.visible_gpus()
-                    most = min(hardware.cores(), local.JOBS_PER_GPU * len(gpus) or hardware.cores())
-                    local.run(tasks, project.root, jobs or most, gpus, watch)
-        problems = [f"{t.name} failed: {t.error}\n  Log: {t.log}" for t in tasks if t.error]
+        if study:
+            studies.write(project, *study)
+            if project.uses_dvc:
+                recording.add_study(project, study[0], runs)
+        problems = _run(project, runs, study[0] if study else None, jobs, cluster)
         # Read afresh: the settings or the code may have been edited during the build.
         project = Project(project.root)
-        for step in [recording.record, *afterwards] if project.uses_dvc else afterwards:
+        steps = [_summarise] * project.has_pipeline + [recording.record] * project.uses_dvc
+        for step in (*steps, *afterwards):
             try:
                 step(project)
             except ElccError as error:
                 problems.append(str(error))
-    if problems:
-        raise ElccError("\n".join(problems))
+    if project.has_pipeline and not project.uses_dvc:
+        log.warning(
+            "DVC needs git, so this build is not recorded there. `git init` would mend that."
+        )
+    return problems
+
+
+def run_study(project: Project, study: str) -> list[str]:
+    """As DVC's stage, which DVC itself records."""
+    runs = studies.planned(project, studies.read(project, study), study)
+    return _run(project, runs, study, None, None)
+
+
+def _run(
+    project: Project,
+    runs: list[Planned],
+    study: str | None,
+    jobs: int | None,
+    cluster: slurm.Cluster | None,
+) -> list[str]:
+    if study and (others := plan.rename_kept(project, study, runs)):
+        log.warning("%d runs in data/studies/%s are no longer in the study.", others, study)
+    restoring.restore(project, runs)
+    gpus = [] if cluster or project.params.device == "cpu" else local.visible_gpus()
+    workers = jobs or min(hardware.cores(), local.JOBS_PER_GPU * len(gpus) or hardware.cores())
+    # A GPU trains a condition's seeds together, so they are spread over the cards at most.
+    if cluster:
+        spread = 1 if cluster.gpus else jobs or slurm.USUAL_JOBS
+    else:
+        spread = len(gpus) or workers
+    tasks = plan.tasks(project, runs, spread)
+    for task in tasks:
+        if task.reason:
+            print(f"{task.name} is stale: {task.reason}.", file=sys.stderr)
+    if tasks:
+        with _display(tasks) as watch:
+            if cluster:
+                slurm.run(tasks, project.root, project.work / "slurm", cluster, watch)
+            else:
+                local.run(tasks, project.root, workers, gpus, watch)
+    return [f"{t.name} failed: {t.error}\n  Log: {t.log}" for t in tasks if t.error]
+
+
+def _summarise(project: Project) -> None:
+    summary.write(project, project.root / "data" / "summary")
+    if left := [entry.name for entry in finding.unlisted(project)]:
+        log.warning(
+            "params.yaml no longer lists %s. Tables and exports leave out these folders of "
+            "data/corpora, which you may delete.",
+            ", ".join(left),
+        )
 
 
 def _share_done(task: Task) -> float:
-    """From the last progress line of the task's log."""
+    """From the progress lines of the task's log."""
     shares = re.findall(r": (\d+)%$", task.log.read_text(errors="replace"), re.MULTILINE)
-    return int(shares[-1]) / 100 if shares else 0.0
+    unfinished = int(shares[-1]) % 100 / 100 if shares else 0.0
+    return (shares.count("100") + unfinished) / max(task.runs, 1)
 
 
 @contextlib.contextmanager

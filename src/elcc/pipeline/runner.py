@@ -5,9 +5,10 @@ import functools
 import importlib.metadata
 import logging
 import platform
+import re
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     from elcc.engine.system import System
 
 log = logging.getLogger(__name__)
+MOST_TOGETHER = 32  # seeds
+_NOT_SIZES = ("seed", "updates", "snapshots")
+Runs = Sequence[tuple[Job, Path]]
 
 
 def game_of(project: Project, system: str, recipe: Recipe, params: dict[str, Any]) -> "System":
@@ -36,13 +40,25 @@ def game_of(project: Project, system: str, recipe: Recipe, params: dict[str, Any
     return running.game_of(project.recipe_module(system, recipe, "system").Game, settings)
 
 
+def batches(project: Project, runs: Runs, device_name: str | None = None) -> list[Runs]:
+    """Seeds train as one program on a GPU. On a CPU that gains less than its compiling costs."""
+    size = 1
+    if (
+        runs
+        and not runs[0][0].command
+        and device.start(device_name or project.params.device) != "cpu"
+    ):
+        size = MOST_TOGETHER
+    return [runs[first : first + size] for first in range(0, len(runs), size)]
+
+
 def train(
     project: Project,
-    runs: Sequence[tuple[Job, Path]],
+    runs: Runs,
     device_name: str | None = None,
     force: bool = False,
 ) -> list[Run]:
-    """Train seeds of one variant, each into its folder, and return their records."""
+    """Train seeds of one variant as one program, each into its folder, and return their records."""
     for job, folder in runs:
         if not force:
             outputs.check_replaceable(folder, job.fingerprint)
@@ -52,16 +68,17 @@ def train(
 
         finished = [external.run_command(project, job, folder) for job, folder in runs]
     else:
-        finished = _train(project, runs, device_name or project.params.device)
+        with _within_memory():
+            finished = _train(project, runs, device_name or project.params.device)
     for record, before in zip(finished, earlier, strict=True):
         _warn(record, before)
     return finished
 
 
-def _train(project: Project, runs: Sequence[tuple[Job, Path]], device_name: str) -> list[Run]:
+def _train(project: Project, runs: Runs, device_name: str) -> list[Run]:
     started, jobs = time.monotonic(), [job for job, _ in runs]
     began, machine = run.now(), _machine(device.start(device_name))
-    from elcc.engine import loop, running
+    from elcc.engine import footprint, loop, running
 
     with contextlib.ExitStack() as stack:
         # Taken first, so that a folder that cannot be written costs no training.
@@ -69,6 +86,8 @@ def _train(project: Project, runs: Sequence[tuple[Job, Path]], device_name: str)
         games = [game_of(project, job.system, job.recipe, job.params) for job in jobs]
         images = embedding.embeddings(project, jobs[0].params)
         world, source = games[0].world(images), images.record if images else None
+        if not _has_been_trained(project, jobs[0]) or len(jobs) > 1:
+            footprint.check(games[0], world, len(jobs))
         identity = digest([[job.fingerprint for job in jobs], source, machine])
         place = digest(str(runs[0][1].resolve()))
         checkpoint = project.work / "checkpoints" / f"{identity}-{place}"
@@ -86,6 +105,29 @@ def _train(project: Project, runs: Sequence[tuple[Job, Path]], device_name: str)
         ]
     checkpoint.unlink(missing_ok=True)
     return finished
+
+
+def _has_been_trained(project: Project, job: Job) -> bool:
+    """At these sizes: the collection has a record of the variant, with no smaller count."""
+    last = outputs.recorded(project.corpora / job.name)
+    sizes = {key: value for key, value in job.params.items() if type(value) is int}
+    sizes = {key: value for key, value in sizes.items() if key not in _NOT_SIZES}
+    return bool(last and all(value <= (last.params.get(key) or 0) for key, value in sizes.items()))
+
+
+@contextlib.contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if not isinstance(error, MemoryError) and not re.search(
+            "RESOURCE_EX|Out of memory", str(error)
+        ):
+            raise
+        raise ElccError(
+            f"These settings need more memory than there is: {hardware.memory() / 1e9:,.1f} GB, or "
+            "that of the GPU. Make the networks, the channel or the batch smaller."
+        ) from None
 
 
 def stored(project: Project, source: Path) -> tuple[Run, "System", Any]:
@@ -128,7 +170,7 @@ def sample(
     from elcc.engine import running
 
     recipe = project.recipe(parent.system, parent.recipe)
-    with outputs.staged(out) as staging:
+    with _within_memory(), outputs.staged(out) as staging:
         spoken = running.sample(game, source / records.AGENTS, world, staging, seed, lines, greedy)
         for name in (records.AGENTS, records.CURVES):
             shutil.copyfile(source / name, staging / name)

@@ -12,7 +12,9 @@ from elcc.pipeline.local import Watcher
 from elcc.pipeline.plan import Task
 from elcc.support.errors import ElccError, require
 
+USUAL_JOBS = 200  # over which seeds are spread; an array holds 1,001 by default
 POLL_SECONDS = 2.0
+QUEUE_SECONDS = 60.0  # between calls of squeue, after the first few
 RESULT_SECONDS = 10.0  # that a result may take to show on a network file system
 
 
@@ -74,25 +76,25 @@ def run(tasks: list[Task], root: Path, folder: Path, cluster: Cluster, watch: Wa
 
 
 def _await(pending: list[tuple[Task, Any]], finished: list[Task], watch: Watcher) -> None:
-    """Without accounting, Slurm says nothing of ended jobs, so the queue itself is watched."""
+    """Results are seen on disk. Only the queue tells of a job that ended without one, and it is
+    asked ever more rarely, to spare a controller that many share."""
     gone: dict[str, float] = {}
+    queue, pause, asked = dict[str, str](), POLL_SECONDS, time.monotonic()
     try:
         while pending:
             time.sleep(POLL_SECONDS)
-            queue = _queue()
-            if queue is None:
-                continue
+            now, ids = time.monotonic(), [job.job_id for _, job in pending]
+            if now - asked >= pause:
+                asked, pause = now, min(2 * pause, QUEUE_SECONDS)
+                if (answer := _queue(ids)) is not None:
+                    queue, gone = answer, {i: gone.get(i, now) for i in ids if i not in answer}
             for task, job in list(pending):
-                if job.job_id in queue:
-                    gone.pop(job.job_id, None)
-                    continue
-                waited = time.monotonic() - gone.setdefault(job.job_id, time.monotonic())
                 if job.paths.result_pickle.exists():
                     crash = job.exception()
                     task.error = (
                         str(crash).splitlines()[0] if crash else local.failure(task, job.result())
                     )
-                elif waited > RESULT_SECONDS:
+                elif now - gone.get(job.job_id, now) > RESULT_SECONDS:
                     task.error = f"Slurm job {job.job_id} was cancelled or killed"
                 else:
                     continue
@@ -104,8 +106,13 @@ def _await(pending: list[tuple[Task, Any]], finished: list[Task], watch: Watcher
             subprocess.run(["scancel", *(job.job_id for _, job in pending)])
 
 
-def _queue() -> dict[str, str] | None:
-    """The state of each of this user's jobs; None if the controller does not answer."""
-    command = ["squeue", "--noheader", "--array", "--format=%i %t", f"--user={os.getuid()}"]
-    answer = subprocess.run(command, capture_output=True, text=True)
-    return None if answer.returncode else dict(map(str.split, answer.stdout.splitlines()))
+def _queue(ids: list[str]) -> dict[str, str] | None:
+    """The state of these jobs, in hidden partitions too; None if the controller does not answer."""
+    arrays = ",".join(dict.fromkeys(one.partition("_")[0] for one in ids))
+    command = ["squeue", "--noheader", "--all", "--array", "--format=%i %t", f"--jobs={arrays}"]
+    # These variables would add filters of the user's.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("SQUEUE_")}
+    answer = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if answer.returncode:
+        return {} if "Invalid job id" in answer.stderr else None  # Slurm forgets ended jobs
+    return dict(map(str.split, answer.stdout.splitlines()))

@@ -37,6 +37,15 @@ def read_record(folder: Path, names: tuple[str, ...] = (RUN, METADATA)) -> dict[
     return record
 
 
+def json_in(source: Path | bytes | None) -> dict[str, Any]:
+    """An object, or an empty one if there is none to be read."""
+    try:
+        value = json.loads(source.read_bytes() if isinstance(source, Path) else source or b"")
+    except (ValueError, RecursionError, FileNotFoundError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def folders_under(base: Path) -> list[Path]:
     """Every folder at or below `base` that holds a corpus or the record of one."""
     folders = []

@@ -1,7 +1,10 @@
 """Starting JAX on the chosen device. Call `start` before anything else uses JAX."""
 
+import contextlib
+import functools
 import os
 from pathlib import Path
+from typing import Any
 
 from elcc.support.errors import ElccError, require, unknown
 
@@ -20,6 +23,7 @@ def start(device: str) -> str:
         os.environ["XLA_FLAGS"] = f"{flags} {os.environ.get('XLA_FLAGS', '')}"
     import jax
 
+    _drop_damaged_programs()
     if device == "cpu":
         jax.config.update("jax_platforms", "cpu")
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
@@ -33,3 +37,22 @@ def start(device: str) -> str:
             "nvidia-smi and install the CUDA build of JAX (make setup does where it finds one)."
         )
     return "cpu" if found.platform == "cpu" else str(found.device_kind)
+
+
+@functools.cache
+def _drop_damaged_programs() -> None:
+    """JAX warns of an entry that it cannot read, but never replaces it; no public hook does."""
+    import jax
+    from jax._src import compilation_cache
+
+    read = compilation_cache.get_executable_and_time
+
+    def read_or_drop(key: str, *arguments: Any, **options: Any) -> Any:
+        try:
+            return read(key, *arguments, **options)
+        except Exception:
+            with contextlib.suppress(OSError):
+                Path(jax.config.jax_compilation_cache_dir, f"{key}-cache").unlink()
+            return None, None
+
+    compilation_cache.get_executable_and_time = read_or_drop  # type: ignore[assignment]

@@ -1,5 +1,6 @@
 """What this machine has."""
 
+import contextlib
 import functools
 import os
 import platform
@@ -12,6 +13,20 @@ from pathlib import Path
 def cores() -> int:
     """That this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def memory() -> int:
+    """The bytes that this process may use: the machine's, its container's or job's, or `ulimit -v`."""
+    import resource
+
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    with contextlib.suppress(OSError):
+        group = Path(Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
+        for file in (Path("/sys/fs/cgroup", p, "memory.max") for p in (group, *group.parents)):
+            if file.is_file() and (text := file.read_text().strip()).isdecimal():
+                limits.append(int(text))
+    return min(limit for limit in limits if limit > 0)
 
 
 @functools.cache

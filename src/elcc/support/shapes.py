@@ -27,6 +27,8 @@ def convert(value: Any, shape: type[Shape], where: str) -> Shape:
             cause = str(unknown("setting", field_name[1], _words(shape, "fields")))
         elif choice := re.search(r"Invalid enum value '(.*?)'(.*)", cause):
             cause = f"{unknown('value', choice[1], _words(shape, 'values'))} ({choice[2][2:]})"
+        elif limit := re.fullmatch(r"Expected `int` <= (\d+), at `(.*)`", cause):
+            cause = f"{limit[2]} is above its limit of {int(limit[1]):,}."
         raise ElccError(f"{where}: {cause}") from None
 
 
