@@ -12,14 +12,50 @@ Folder = Annotated[Path | None, Argument(help="A folder of corpora. Default: the
 
 
 @app.command()
-def export(out: Annotated[Path, Option()], folder: Folder = None) -> None:
+def publish(
+    url: Annotated[str, Argument(help="Where a web host will serve the folder .dvc-remote.")],
+) -> None:
+    """Put what is built into a folder for a static web host, and point clones at that."""
+    from elcc.project.project import Project
+    from elcc.sharing import publishing
+
+    print(publishing.publish(Project(), url))
+
+
+@app.command()
+def pull(
+    patterns: Annotated[
+        list[str] | None, Argument(help="Systems, variants or studies. Default: all.")
+    ] = None,
+) -> None:
+    """Fetch the recorded corpora, byte for byte, from DVC's remote."""
+    from elcc.project.project import Project
+    from elcc.sharing import publishing
+
+    print(publishing.pull(Project(), patterns or []))
+
+
+@app.command()
+def export(
+    out: Annotated[Path, Option()],
+    folder: Folder = None,
+    url: Annotated[str | None, Option(help="The page where the dataset will be.")] = None,
+    creator: Annotated[list[str] | None, Option(help="Who is to be credited for it.")] = None,
+    licence: Annotated[
+        str | None, Option(help="An SPDX name, such as CC-BY-4.0, for corpora that have none.")
+    ] = None,
+) -> None:
     """Write runs in the published layout, with a dataset card and Croissant metadata."""
     from elcc.collection import finding
     from elcc.project.project import Project
-    from elcc.sharing import exporting
+    from elcc.sharing import credit, exporting
 
     project = Project()
-    count = exporting.export(project, finding.under(folder or project.corpora), out)
+    if folder:
+        entries = finding.under(folder)
+    else:
+        entries = [e for e in finding.of_project(project) if e.path.is_relative_to(project.corpora)]
+    count = exporting.export(project, entries, out, credit.Sharer(creator or [], url, licence))
     print(f"Exported {count} corpora to {out}.")
 
 

@@ -50,7 +50,7 @@ class Entry:
         """`rebuilt` by this project, `published` by the ELCC paper, or the user's `own`."""
         if self.run:
             return "rebuilt"
-        name = f"{self.system}/{self.path.resolve().name}"
+        name = f"{self.system}/{self.path.resolve().name.removesuffix('.published')}"
         return "published" if name in published_statistics() else "own"
 
     @property
@@ -117,7 +117,7 @@ class Entry:
             **({"recipe": self.run.recipe, "warning": self.run.warning} if self.run else {}),
             **{
                 key: scores[key]
-                for key in ("success", "success_scrambled", "chance")
+                for key in ("success", "success_held_out", "success_scrambled", "chance")
                 if key in scores
             },
             **documents.statistics_in(self.record),
@@ -131,7 +131,7 @@ def annotate(project: "Project", folder: Path) -> None:
     if run is None:
         raise ElccError(f"{folder} is not a run: it has no {records.RUN}.")
     outputs.check_replaceable(folder, None)
-    record = suite.analyze(corpus, "all", options.PIPELINE)
+    record = suite.of_run(folder)
     excerpts.write(folder, run, corpus)
     record["analysis_code"] = project.analysis_code
     files.write_json(folder / records.METADATA, record)

@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,11 +92,28 @@ def _named(entry: Entry, base: Path) -> Entry:
     return Entry(entry.path, str(base)) if entry.name == "." else entry
 
 
-def of_project(project: "Project") -> list[Entry]:
-    """The collection, the runs of studies and of other settings, and what has been downloaded."""
-    found = _in(project.corpora)
-    listed = [entry for entry in found if entry.name in project.variants] if found else []
-    return [*listed, *_in(project.runs), *_in(project.study_runs), *_in(project.published)]
+def of_project(project: "Project", problems: list[str] | None = None) -> list[Entry]:
+    """The collection, the runs of studies and of other settings, and what has been downloaded.
+
+    Given `problems`, a folder whose record cannot be read is named there and left out.
+    """
+    listed = (entry for entry in _in(project.corpora) if entry.name in project.variants)
+    others = (project.runs, project.study_runs, project.published)
+    entries = readable([*listed, *(entry for base in others for entry in _in(base))], problems)
+    return [_named(e, e.path) if e.path.is_relative_to(project.published) else e for e in entries]
+
+
+def readable(entries: Iterable[Entry], problems: list[str] | None) -> list[Entry]:
+    found = []
+    for entry in entries:
+        try:
+            entry.run  # noqa: B018
+            found.append(entry)
+        except ElccError as error:
+            if problems is None:
+                raise
+            problems.append(str(error))
+    return found
 
 
 def unlisted(project: "Project") -> list[Entry]:
@@ -106,8 +123,7 @@ def unlisted(project: "Project") -> list[Entry]:
 
 def _in(base: Path) -> list[Entry]:
     return [
-        _named(Entry(folder, folder.relative_to(base).as_posix()), base)
-        for folder in documents.folders_under(base)
+        Entry(path, path.relative_to(base).as_posix()) for path in documents.folders_under(base)
     ]
 
 
@@ -116,7 +132,10 @@ def locate(name: str) -> Entry:
     from elcc.project.project import Project
 
     project = Project()
-    entries = {entry.name: entry for entry in (*unlisted(project), *of_project(project))}
+    for base in (project.corpora, project.runs, project.study_runs):
+        if (base / name / records.RUN).is_file():
+            return Entry(base / name, name)
+    entries = {entry.name: entry for entry in of_project(project, [])}
     if name in entries:
         return entries[name]
     if name in project.variants:

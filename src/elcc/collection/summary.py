@@ -1,6 +1,7 @@
 """The paper's tables for a set of corpora."""
 
 import collections
+import logging
 from pathlib import Path
 
 import msgspec
@@ -50,11 +51,10 @@ def over_seeds(entries: list[Entry]) -> list[Row]:
     return summary
 
 
-def listed(project: Project) -> list[Entry]:
+def listed(project: Project, problems: list[str] | None = None) -> list[Entry]:
     """The built corpora of the variants in params.yaml."""
-    folders = {name: project.corpora / name for name in project.variants}
-    entries = (Entry(folder, name) for name, folder in folders.items())
-    return [entry for entry in entries if entry.record]
+    entries = (Entry(project.corpora / name, name) for name in project.variants)
+    return [entry for entry in finding.readable(entries, problems) if entry.record]
 
 
 def write(project: Project, out: Path) -> None:
@@ -66,7 +66,10 @@ def write(project: Project, out: Path) -> None:
 
 def overview(project: Project, names: list[str]) -> list[Row]:
     """What `elcc list` shows: the state of each variant, and then every other corpus at hand."""
-    entries, rows = {entry.name: entry for entry in finding.of_project(project)}, []
+    unreadable, rows = list[str](), []
+    entries = {entry.name: entry for entry in finding.of_project(project, unreadable)}
+    for problem in unreadable:
+        logging.getLogger("elcc").warning(problem)
     settings = dict(zip(entries, conditions.differing([*entries.values()]), strict=True))
     for name in project.matching(names, dict.fromkeys([*project.variants, *entries])):
         entry, status, reason = entries.get(name), "not built", None

@@ -70,10 +70,9 @@ def _run(
     gpus = [] if cluster or project.params.device == "cpu" else local.visible_gpus()
     workers = jobs or min(hardware.cores(), local.JOBS_PER_GPU * len(gpus) or hardware.cores())
     # A GPU trains a condition's seeds together, so they are spread over the cards at most.
+    spread = len(gpus) or workers
     if cluster:
         spread = 1 if cluster.gpus else jobs or slurm.USUAL_JOBS
-    else:
-        spread = len(gpus) or workers
     tasks = plan.tasks(project, runs, spread)
     for task in tasks:
         if task.reason:

@@ -25,11 +25,7 @@ def restore(project: Project, runs: Iterable[Planned]) -> None:
         return
     cache = dvc.Cache(project)
     for job, folder, *_ in wanted:
-        record = outputs.recorded(folder)
-        damage = record and (folder / records.CORPUS).exists() and state.why_damaged(folder, record)
-        if mend(project, cache, folder, job.fingerprint):
-            name = folder.relative_to(project.root).as_posix()
-            print(f"Restored {name}{f': {damage}' if damage else ''}.", file=sys.stderr)
+        mend(project, cache, folder, job.fingerprint)
     for source in {job.images["source"] for job, *_ in wanted if job.images}:
         folder = project.embeddings / source
         cached = documents.json_in(cache.find(folder / "source.json"))
@@ -38,8 +34,8 @@ def restore(project: Project, runs: Iterable[Planned]) -> None:
             dvc.ask(project, "checkout", "--force", f"embed@{source}")
 
 
-def mend(project: Project, cache: dvc.Cache, folder: Path, fingerprint: str | None = None) -> bool:
-    """Make the folder a whole run, if every file can be found. Returns whether that changed it."""
+def mend(project: Project, cache: dvc.Cache, folder: Path, fingerprint: str | None = None) -> None:
+    """Make the folder a whole run, if every file can be found."""
     record, sources = outputs.recorded(folder), dict[str, Path | bytes]()
     if record is None or fingerprint not in (None, record.fingerprint):
         # A study's records are in DVC, and the collection's in git.
@@ -49,9 +45,9 @@ def mend(project: Project, cache: dvc.Cache, folder: Path, fingerprint: str | No
         try:
             record = run.of(documents.json_in(sources.get(records.RUN)), folder)
         except ElccError:
-            return False
+            return
         if fingerprint not in (None, record.fingerprint):
-            return False
+            return
     for name in (name for name in run.DATA_FILES if name in record.hashes):
         path, wanted = folder / name, record.hashes[name]
         if path.is_file() and files.sha256(path) == wanted:
@@ -60,18 +56,21 @@ def mend(project: Project, cache: dvc.Cache, folder: Path, fingerprint: str | No
             sources[name] = found
         elif name == records.CURVES and (content := _committed(project, path)):
             if hashlib.sha256(content).hexdigest() != wanted:
-                return False
+                return
             sources[name] = content
         else:
-            return False
+            return
     outputs.check_replaceable(folder, None)
+    replaced = [name for name in sources if (folder / name).exists()]
     for name, source in sources.items():
         with files.replacing(folder / name) as partial:
             if isinstance(source, Path):
                 shutil.copyfile(source, partial)
             else:
                 partial.write_bytes(source)
-    return bool(sources)
+    if replaced:
+        place = folder.relative_to(project.root).as_posix()
+        print(f"Restored in {place}, as recorded: {', '.join(replaced)}.", file=sys.stderr)
 
 
 def _committed(project: Project, path: Path) -> bytes:

@@ -68,6 +68,7 @@ class Extended(Struct):
 class AnalysedMetrics(Metrics, frozen=True):
     analysis: Annotated[dict[str, float | bool | None], Meta(min_length=13, max_length=13)]
     extended: dict[str, Extended]
+    history: list[dict[str, float | None]] = field(default_factory=list)
 
 
 class Metadata(Run, frozen=True, kw_only=True):

@@ -5,6 +5,9 @@ from pathlib import Path
 from elcc import records
 from elcc.collection import paper
 from elcc.records import documents
+from elcc.sharing.credit import PUBLISHED
+from elcc.sharing.publishing import by_system
+from elcc.support import files
 from elcc.support.errors import ElccError, unknown
 
 REPOSITORY = "bboldt/elcc"
@@ -44,8 +47,16 @@ def download(folder: Path, systems: list[str]) -> int:
             f"{REPOSITORY} could not be downloaded: {str(error).splitlines()[0]}\n"
             "What has arrived is kept, and the next try goes on from there."
         ) from None
+    files.write(folder / "NOTICE.md", f"{PUBLISHED.credit}\n\nLicence: {PUBLISHED.licence_url}\n")
     found = [run for run in documents.folders_under(folder) if (run / records.CORPUS).exists()]
     # Given a folder that is not empty, the client passes over an unreachable hub in silence.
-    if missing := set(systems or published).difference(run.parents[1].name for run in found):
-        raise ElccError(f"No corpus arrived for {', '.join(sorted(missing))}. Is the hub in reach?")
+    arrived = {f"{run.parents[1].name}/{run.name}" for run in found}
+    expected = [
+        n for n in paper.published_statistics() if n.split("/")[0] in (systems or published)
+    ]
+    if missing := [name for name in expected if name not in arrived]:
+        raise ElccError(
+            f"{len(missing)} of {len(expected)} corpora did not arrive: {by_system(missing, expected)}. "
+            "Is the hub in reach? The rest are kept, and the next try goes on from there."
+        )
     return len(found)

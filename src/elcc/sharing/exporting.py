@@ -1,7 +1,7 @@
 """Writing runs in the layout of the published ELCC."""
 
 import collections
-import datetime
+import logging
 import shutil
 from pathlib import Path
 from typing import Any
@@ -13,22 +13,24 @@ from elcc import records
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
 from elcc.records import documents
+from elcc.sharing import credit, croissant
+from elcc.sharing.croissant import TABLE
 from elcc.support import files, shapes, written
 from elcc.support.errors import ElccError
 from elcc.support.templating import render
 
 MARK = ".elcc-export"
 ARRAY_COPY = "corpus.json"
-TABLE = "lines"  # a Parquet copy of each corpus, which dataset loaders can read
-PAPER = "https://arxiv.org/abs/2407.04158"
 DESCRIPTION = (
     "Emergent-language corpora, with the meaning of each message. Unless marked as published, "
     "they come from independent re-implementations of the systems in the Emergent Language "
     "Corpus Collection (Boldt and Mortensen 2024), and are not that paper's corpora."
 )
 
+log = logging.getLogger(__name__)
 
-def export(project: Project, entries: list[Entry], out: Path) -> int:
+
+def export(project: Project, entries: list[Entry], out: Path, sharer: credit.Sharer) -> int:
     runs = [entry for entry in entries if entry.path.is_dir()]
     if not runs:
         raise ElccError("There is no run to export. Build one with `elcc build`.")
@@ -42,6 +44,8 @@ def export(project: Project, entries: list[Entry], out: Path) -> int:
         # Runs with other seeds or settings are told apart by their folders' names.
         own = entry.path.resolve().name
         variant = own if own.startswith(entry.variant) or not entry.system else entry.variant
+        if entry.origin == "published" and variant in by_system[system]:
+            own = "published"
         variant = f"{variant}.{own}" if variant in by_system[system] else variant
         if by_system[system].setdefault(shapes.check_name(variant, "variant"), entry) is not entry:
             raise ElccError(f"Two runs would both be exported as {system}/{variant}.")
@@ -52,10 +56,13 @@ def export(project: Project, entries: list[Entry], out: Path) -> int:
             _write_system(project, system, variants, folder)
             for variant, entry in variants.items():
                 analysed = entry.analysed()
-                _write_run(analysed, folder / "data" / variant, system, variant)
-                rows.append(analysed.row() | {"system": system, "variant": variant})
+                terms = credit.terms_of(project, entry, sharer)
+                _write_run(analysed, folder / "data" / variant, system, variant, terms)
+                rows.append(analysed.row() | {"system": system, "variant": variant, "terms": terms})
         files.write(root / "README.md", _card(rows))
-        files.write_json(root / "croissant.json", _croissant())
+        files.write_json(root / "croissant.json", croissant.describe(rows, DESCRIPTION, sharer))
+    if unknown := sum(row["terms"].licence is None for row in rows):
+        log.warning("%d corpora are marked as of unknown licence. --licence gives one.", unknown)
     return len(rows)
 
 
@@ -68,13 +75,14 @@ def _write_system(project: Project, name: str, variants: dict[str, Entry], folde
     files.write_json(folder / "system.json", metadata)
 
 
-def _write_run(entry: Entry, folder: Path, system: str, variant: str) -> None:
+def _write_run(entry: Entry, folder: Path, system: str, variant: str, terms: credit.Terms) -> None:
     import numpy as np
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     corpus = entry.read()
-    files.write_json(folder / records.METADATA, entry.record)
+    documents.check_files(entry.path, records.MEANINGS, records.UTTERANCES)
+    files.write_json(folder / records.METADATA, entry.record | terms.stated())
     shutil.copyfile(entry.path / records.CORPUS, folder / records.CORPUS)
     for name, table in (
         (records.MEANINGS, corpus.read_meanings),
@@ -112,54 +120,17 @@ def _card(rows: list[dict[str, Any]]) -> str:
 
     configs = [config("all", "*", "*") | {"default": True}]
     configs += [config(f"{r['system']}.{r['variant']}", r["system"], r["variant"]) for r in rows]
-    header = {"license": "mit", "pretty_name": "elcc", "tags": ["emergent-communication"]}
+    terms = list(dict.fromkeys(row["terms"] for row in rows))
+    licences = sorted({(one.licence or "unknown").lower() for one in terms})
+    header = {"license": licences[0] if len(licences) == 1 else licences, "pretty_name": "elcc"}
+    header["tags"] = ["emergent-communication"]
     front = yaml.safe_dump(header | {"configs": configs}, sort_keys=False)
     return render(
-        __package__, "card.md", front=front, description=DESCRIPTION, paper=PAPER, rows=rows
+        __package__,
+        "card.md",
+        front=front,
+        description=DESCRIPTION,
+        paper=credit.PAPER,
+        rows=rows,
+        terms=terms,
     )
-
-
-def _croissant() -> dict[str, Any]:
-    def field(name: str, kind: str, **more: Any) -> dict[str, Any]:
-        source = {"fileSet": {"@id": "line-tables"}, "extract": {"column": name}}
-        identity = {"@type": "cr:Field", "@id": f"{TABLE}/{name}", "name": name}
-        return identity | {"dataType": f"sc:{kind}", "source": source, **more}
-
-    def file_set(name: str, file: str, encoding: str) -> dict[str, Any]:
-        identity = {"@type": "cr:FileSet", "@id": name, "name": name}
-        return identity | {"encodingFormat": encoding, "includes": f"systems/*/data/*/{file}"}
-
-    terms = "citeAs column extract field fileObject fileProperty fileSet format includes "
-    terms += "isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated "
-    terms += "replace separator source subField transform"
-    context = {
-        "@language": "en",
-        "@vocab": "https://schema.org/",
-        "sc": "https://schema.org/",
-        "cr": "http://mlcommons.org/croissant/",
-        "rai": "http://mlcommons.org/croissant/RAI/",
-        "dct": "http://purl.org/dc/terms/",
-        "conformsTo": "dct:conformsTo",
-        "data": {"@id": "cr:data", "@type": "@json"},
-        "examples": {"@id": "cr:examples", "@type": "@json"},
-        "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
-    } | {term: f"cr:{term}" for term in terms.split()}
-    fields = [field("system", "Text"), field("variant", "Text"), field("line", "Integer")]
-    fields.append(field("tokens", "Integer", repeated=True))
-    return {
-        "@context": context,
-        "@type": "sc:Dataset",
-        "conformsTo": "http://mlcommons.org/croissant/1.0",
-        "name": "elcc",
-        "description": DESCRIPTION,
-        "citeAs": PAPER,
-        "license": "https://opensource.org/license/mit",
-        "version": f"{documents.FORMAT}.0.0",
-        "datePublished": datetime.date.today().isoformat(),
-        "distribution": [
-            file_set("line-tables", f"{TABLE}.parquet", "application/x-parquet"),
-            file_set("corpora", records.CORPUS, "application/jsonlines"),
-            file_set("meanings", records.MEANINGS, "application/x-parquet"),
-        ],
-        "recordSet": [{"@type": "cr:RecordSet", "@id": TABLE, "name": TABLE, "field": fields}],
-    }

@@ -16,7 +16,7 @@ def cores() -> int:
 
 
 def memory() -> int:
-    """The bytes that this process may use: the machine's, its container's or job's, or `ulimit -v`."""
+    """The bytes that this process may use, within its container, its job and `ulimit -v`."""
     import resource
 
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]

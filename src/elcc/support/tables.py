@@ -125,9 +125,6 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     written.check_file(path, inputs)
 
 
-check_ending = check_output
-
-
 def write(path: Path, rows: list[Row]) -> None:
     """In the format that the path's ending names. It replaces only an earlier table of elcc's."""
     check_output(path)
