@@ -56,7 +56,8 @@ def download(folder: Path, systems: list[str]) -> int:
     ]
     if missing := [name for name in expected if name not in arrived]:
         raise ElccError(
-            f"{len(missing)} of {len(expected)} corpora did not arrive: {by_system(missing, expected)}. "
-            "Is the hub in reach? The rest are kept, and the next try goes on from there."
+            f"{len(missing)} of {len(expected)} corpora did not arrive: "
+            f"{by_system(missing, expected)}. Is the hub in reach? The rest are kept, and the "
+            "next try goes on from there."
         )
     return len(found)

@@ -28,8 +28,10 @@ def publish(project: Project, url: str) -> str:
     absent = [name for name in recorded if not _is_cached(project, cache, name)]
     if len(absent) == len(recorded):
         raise ElccError("DVC holds no corpus to publish. Run `elcc build` first.")
-    dvc.run(project, "push", f"--remote={remotes.FOLDER}", *_stages(project, recorded, absent))
+    dvc.run(project, "push", f"--remote={remotes.FOLDER}")
     dvc.run(project, "remote", "add", "--default", "--force", PUBLIC, url)
+    # Some hosts answer with a page of their own for a file that they lack.
+    dvc.run(project, "remote", "modify", PUBLIC, "verify", "true")
     if absent:
         print(f"Left out, as not built here: {by_system(absent, recorded)}.", file=sys.stderr)
     folder = (project.root / ".dvc" / remotes.urls(project)[1][remotes.FOLDER]).resolve()
@@ -74,7 +76,7 @@ def by_system(names: Sequence[str], among: Sequence[str]) -> str:
         groups[name.partition("/")[0]].append(name)
     totals = collections.Counter(name.partition("/")[0] for name in among)
     parts = [
-        ", ".join(own) if len(own) <= MOST_NAMED else f"{len(own)} of {system}'s {totals[system]}"
+        ", ".join(own) if len(own) <= MOST_NAMED else f"{system} ({len(own)} of {totals[system]})"
         for system, own in groups.items()
     ]
     return ", ".join(parts)
