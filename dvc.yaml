@@ -5,60 +5,64 @@ stages:
   resolve:
     cmd: elcc stage resolve
     deps:
-      - ecs
-      - src/elcc
+    - ecs
+    - src/elcc
     params:
-      - params.yaml:
+    - params.yaml:
     outs:
-      - data/configs: {cache: false, persist: true}
+    - data/configs: {cache: false, persist: true}
 
   embed:
     foreach: ${images}
     do:
       cmd: elcc stage embed '${key}'
       deps:
-        - data/configs/_images/${key}.json
+      - data/configs/_images/${key}.json
       outs:
-        - data/embeddings/${key}
+      - data/embeddings/${key}
       metrics:
-        - data/embeddings/${key}.json: {cache: false}
+      - data/embeddings/${key}.json: {cache: false}
 
   train:
     foreach: ${variants}
     do: &train
       cmd: elcc stage train '${key}'
       deps:
-        - data/configs/${key}.json
+      - data/configs/${key}.json
       outs:
-        - data/corpora/${key}/corpus.jsonl
-        - data/corpora/${key}/meanings.parquet
-        - data/corpora/${key}/utterances.parquet
-        - data/corpora/${key}/agents.safetensors
-        - data/corpora/${key}/snapshots.parquet
+      - data/corpora/${key}/corpus.jsonl
+      - data/corpora/${key}/meanings.parquet
+      - data/corpora/${key}/utterances.parquet
+      - data/corpora/${key}/agents.safetensors
+      - data/corpora/${key}/snapshots.parquet
       metrics:
-        - data/corpora/${key}/run.json: {cache: false}
+      - data/corpora/${key}/run.json: {cache: false}
       plots:
-        - data/corpora/${key}/curves.csv: {cache: false, x: update, y: success, title: "${key}"}
+      - data/corpora/${key}/curves.csv:
+          cache: false
+          x: update
+          y: success
+          title: ${key}
 
   train_images:
     foreach: ${image_variants}
     do:
       <<: *train
       deps:
-        - data/configs/${key}.json
-        - data/embeddings/${item.images}.json
+      - data/configs/${key}.json
+      - data/embeddings/${item.images}.json
 
   analyze:
     foreach: ${variants}
     do: &analyze
       cmd: elcc stage analyze 'data/corpora/${key}'
       deps:
-        - data/configs/_code/analysis.json
-        - data/corpora/${key}/run.json  # which holds the hashes of the run's other files
+      - data/configs/_code/analysis.json
+      - data/corpora/${key}/run.json    # which has the hashes of the other files
       outs:
-        - data/corpora/${key}/excerpt.json.gz: {cache: false}
+      - data/corpora/${key}/excerpt.json.gz: {cache: false}
       metrics:
-        - data/corpora/${key}/metadata.json: {cache: false}
+      - data/corpora/${key}/metadata.json: {cache: false}
 
   analyze_images:
     foreach: ${image_variants}
@@ -67,29 +71,29 @@ stages:
   summary:
     cmd: elcc stage summary data/summary
     deps:
-      - data/configs
-      - data/corpora
-      - ecs
-      - src/elcc/collection
+    - data/configs
+    - data/corpora
+    - ecs
+    - src/elcc/collection
     outs:
-      - data/summary/corpora.csv: {cache: false}
-      - data/summary/five-numbers.csv: {cache: false}
-      - data/summary/taxonomy.csv: {cache: false}
+    - data/summary/corpora.csv: {cache: false}
+    - data/summary/five-numbers.csv: {cache: false}
+    - data/summary/taxonomy.csv: {cache: false}
 
   report:
     cmd: elcc report --listed
     deps:
-      - data/corpora
-      - data/summary
-      - ecs
-      - src/elcc/report
+    - data/corpora
+    - data/summary
+    - ecs
+    - src/elcc/report
     outs:
-      - report: {cache: false, persist: true}
+    - report: {cache: false, persist: true}
 
   track:
     cmd: elcc track
     deps:
-      - data/studies
-      - data/summary
-      - report
+    - data/studies
+    - data/summary
+    - report
     always_changed: true

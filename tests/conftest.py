@@ -101,6 +101,22 @@ class Sandbox:
         self.run("git", "init", "--quiet")
         self.commit()
 
+    def clone(self, path):
+        self.commit()
+        self.run("git", "clone", "--quiet", "-c", "core.autocrlf=true", ".", path)
+        copy = Sandbox(path)
+        copy.env["PYTHONPATH"] = str(path / "src")
+        return copy
+
+    def without(self, *modules):
+        """As if these were not installed. Importing MLflow also takes seconds."""
+        hidden = "".join(f"sys.modules[{name!r}] = None\n" for name in modules)
+        folder = self.root.with_name(f"{self.root.name}-site")
+        folder.mkdir(exist_ok=True)
+        (folder / "sitecustomize.py").write_text(f"import sys\n{hidden}")
+        path = filter(None, [self.env.get("PYTHONPATH"), str(folder)])
+        self.env["PYTHONPATH"] = os.pathsep.join(path)
+
     def commit(self):
         self.env |= {f"GIT_{who}_NAME": "test" for who in ("AUTHOR", "COMMITTER")}
         self.env |= {f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")}

@@ -57,6 +57,13 @@ def files(respond):
         server.shutdown()
 
 
+def static(folder):
+    """A web host that serves a folder, and lists nothing."""
+    return files(
+        lambda url: ((folder / url[1:]).read_bytes(), {}) if (folder / url[1:]).is_file() else None
+    )
+
+
 @contextlib.contextmanager
 def browser_page():
     from playwright.sync_api import sync_playwright

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sys
+import tomllib
 
 import pandas as pd
 import pytest
@@ -107,3 +108,8 @@ def test_letters_that_the_terminal_lacks(sandbox):
     sandbox.env["PYTHONIOENCODING"] = "cp1252"
     assert "\\u014b\\u0254" in sandbox.elcc("analyze", "ŋ.csv", "--metrics", "cbm")
     assert "ŋ.csv" in sandbox.elcc("analyze", "ŋ.csv", "--csv", encoding="utf-8")
+
+
+def test_the_version(sandbox):
+    stated = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert sandbox.elcc("--version") == f"elcc {stated}\n"

@@ -6,20 +6,12 @@ import shutil
 
 import pytest
 import servers
-from conftest import Sandbox, need
+from conftest import ROOT, need
 
 
 def reproduce(box):
     """The train and analyze stages that `dvc repro` ran."""
     return set(re.findall(r"Running stage '((?:train|analyze)\S+)'", box.run("dvc", "repro")))
-
-
-def clone(box, path):
-    box.commit()
-    box.run("git", "clone", "--quiet", "-c", "core.autocrlf=true", ".", path)
-    copy = Sandbox(path)
-    copy.env["PYTHONPATH"] = str(path / "src")
-    return copy
 
 
 @pytest.mark.long
@@ -55,7 +47,7 @@ def test_repro_push_clone_pull_track(lewis, tmp_path_factory):
     assert reproduce(box) == {*(f"analyze@{n}" for n in names), *(f"train@{n}" for n in names[1:])}
 
     box.run("dvc", "push")
-    copy = clone(box, tmp_path_factory.mktemp("clone"))
+    copy = box.clone(tmp_path_factory.mktemp("clone"))
     assert "elcc build urns/4-states" in copy.elcc("analyze", "urns/4-states", fails=True)
     copy.run("dvc", "remote", "modify", "--local", "local", "url", box / ".dvc-remote")
     copy.run("dvc", "pull")
@@ -96,7 +88,7 @@ def test_an_s3_round_trip(urns, tmp_path_factory):
         urns.run("dvc", "remote", "add", "--default", "team", "s3://corpora/elcc")
         urns.run("dvc", "remote", "modify", "team", "endpointurl", url)
         urns.run("dvc", "push")
-        copy = clone(urns, tmp_path_factory.mktemp("clone"))
+        copy = urns.clone(tmp_path_factory.mktemp("clone"))
         copy.env |= keys
         copy.run("dvc", "pull", "train@urns/4-states")
         assert [p.parent.name for p in copy.root.glob("data/corpora/*/*/corpus.jsonl")] == [
@@ -114,3 +106,27 @@ def test_many_stages_are_recorded_as_a_group(urns):
     urns.use_dvc()
     urns.elcc("build")
     assert json.loads(urns.run("dvc", "status", "--json")) == {"track": ["always changed"]}
+
+
+@pytest.mark.long
+def test_a_temporary_experiment_runs_its_own_code_and_is_tracked(urns):
+    urns.replace("params.yaml", "  urns/8-states:\n    states: 8\n", "")
+    urns.use_dvc()
+    # Like the installed elcc, the code that `elcc` starts with is not the experiment's.
+    urns.env["PYTHONPATH"] = str(ROOT / "src")
+    urns.replace("src/elcc/pipeline/external.py", '"device": "external"', '"device": "edited"')
+    urns.run("dvc", "exp", "run", "--temp", "-S", "systems.urns.defaults.lines=40")
+    [run] = urns.mlflow_runs()
+    assert (run.data.params["lines"], run.data.tags["device"]) == ("40", "edited")
+    assert not (urns / "data/corpora").exists()
+
+
+@pytest.mark.long
+def test_two_stages_side_by_side_as_the_manual_says(urns):
+    urns.append("ecs/urns/play.py", "import time; time.sleep(3)\n")
+    urns.use_dvc()
+    urns.run("dvc", "repro", "resolve")
+    stages = [f"train@urns/{states}-states" for states in (4, 8)]
+    both = [urns.start("dvc", "--wait-for-lock", "repro", "--single-item", one) for one in stages]
+    assert [process.wait(120) for process in both] == [0, 0]
+    assert json.loads(urns.run("dvc", "status", "--json", *stages)) == {}

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 import sys
 from urllib.parse import unquote, urlparse
 
@@ -34,7 +35,9 @@ def test_an_export_loads_with_other_tools(urns):
     script = """if True:
         import datasets, json, mlcroissant
         croissant = mlcroissant.Dataset("out/croissant.json")
-        assert not croissant.metadata.issues.errors
+        assert not croissant.metadata.issues.errors and not croissant.metadata.issues.warnings
+        assert croissant.metadata.url and croissant.metadata.creators
+        assert {r["licences/licence"][-8:] for r in croissant.records("licences")} == {b"MIT.html"}
         records = [r["lines/tokens"] for r in croissant.records("lines")]
         one = datasets.load_dataset("out", "urns.8-states")["train"]["tokens"][:]
         count = len(datasets.load_dataset("out")["train"])
@@ -85,11 +88,20 @@ def test_the_published_corpora_work_everywhere(sandbox, monkeypatch):
         "systems/rlupus/code/train.py": b"",
         "systems/nav-to-center/data/temperature_0.1/corpus.jsonl": b"[1]\n",
     }
+    others = [n.replace("/", "/data/") for n in paper.published_statistics() if "rlupus" in n]
+    rest = {f"systems/{other}/corpus.jsonl": b"[1]\n" for other in others} | content
     sandbox.env |= {"HF_HOME": str(sandbox / "hf"), "HF_HUB_ETAG_TIMEOUT": "10"}
     with hub(content) as url:
         sandbox.env["HF_ENDPOINT"] = url
-        assert "1 published" in sandbox.elcc("download", "rlupus")
+        assert "6 of 7 corpora did not arrive" in sandbox.elcc("download", "rlupus", fails=True)
+    with hub(rest) as url:
+        sandbox.env["HF_ENDPOINT"] = url
+        assert "7 published" in sandbox.elcc("download", "rlupus")
     assert "Error" in sandbox.elcc("download", "nav-to-center", fails=True)
+    assert "CC-BY-4.0" in (sandbox / "data/published/NOTICE.md").read_text()
+    for other in (sandbox / "data/published/systems/rlupus/data").iterdir():
+        if other.name != "9-player.run-0":
+            shutil.rmtree(other)
     assert not list(sandbox.root.glob("data/published/**/train.py"))
 
     monkeypatch.chdir(sandbox.root)
@@ -110,6 +122,35 @@ def test_the_published_corpora_work_everywhere(sandbox, monkeypatch):
     sandbox.elcc("track")
     [run] = sandbox.mlflow_runs()
     assert (run.data.tags["origin"], run.data.metrics["success"]) == ("published", 0.88)
+
+
+def test_each_corpus_keeps_its_licence_through_exports(urns):
+    urns.elcc("train", "urns", "4-states", "--out", "mixed/urns/4-states")
+    urns.write("mixed/systems/rlupus/data/9-player.run-0/corpus.jsonl", "[1, 2]\n[2]\n")
+    urns.write("mixed/mine/talk/corpus.jsonl", "[3]\n")
+    urns.elcc(
+        "export", "mixed", "--out", "one", "--creator", "A. Lab", "--url", "https://a.example"
+    )
+    assert "1 corpora are marked as of unknown licence" in urns.stderr
+    urns.elcc("export", "one", "--out", "two", "--licence", "CC0-1.0")
+
+    def terms(export):
+        found = (urns / export).glob("systems/*/data/*/metadata.json")
+        return {path.parts[-4]: json.loads(path.read_text())["terms"] for path in found}
+
+    first, second = terms("one"), terms("two")
+    assert {system: first[system]["licence"] for system in first} == {
+        **{"urns": "MIT", "rlupus": "CC-BY-4.0", "mine": None}
+    }
+    assert second == first | {"mine": second["mine"]}
+    assert second["mine"]["licence"] == "CC0-1.0"
+    _, front, card = (urns / "two/README.md").read_text().split("---\n", 2)
+    assert yaml.safe_load(front)["license"] == ["cc-by-4.0", "cc0-1.0", "mit"]
+    assert "Brendon Boldt and David Mortensen" in card
+    croissant = json.loads((urns / "one/croissant.json").read_text())
+    assert croissant["url"] == "https://a.example"
+    assert {"A. Lab", "Brendon Boldt"} < {creator["name"] for creator in croissant["creator"]}
+    assert "https://spdx.org/licenses/CC-BY-4.0.html" in croissant["license"]
 
 
 def test_fidelity_judges_a_corpus_by_its_family(sandbox):

@@ -4,11 +4,13 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace as Fake
 
 import pytest
 from conftest import need, wait_for
 from test_faults import RUN, SLOW
 
+from elcc.pipeline import slurm
 from elcc.support import children
 
 
@@ -53,3 +55,25 @@ def test_a_requeued_job_resumes_and_a_cancelled_one_is_named(lewis, inside):
     assert (lewis / RUN / "corpus.jsonl").read_bytes() == (
         lewis / "whole/corpus.jsonl"
     ).read_bytes()
+
+
+def test_the_queue_is_asked_rarely_and_of_our_jobs_alone(sandbox, monkeypatch):
+    script = '#!/bin/sh\necho "$@ $SQUEUE_PARTITION" >> "$0.calls"\necho 7_0 R\n'
+    sandbox.write("squeue", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(sandbox.root))
+    monkeypatch.setenv("SQUEUE_PARTITION", "other")
+    clock, result = [], sandbox / "result"
+
+    def sleep(seconds):
+        clock.append(seconds)
+        if sum(clock) >= 600:
+            result.touch()
+
+    monkeypatch.setattr(slurm, "time", Fake(sleep=sleep, monotonic=lambda: sum(clock)))
+    job = Fake(job_id="7_0", paths=Fake(result_pickle=result), exception=str, result=int)
+    task, finished = Fake(), []
+    slurm._await([(task, job)], finished, lambda *_: None)
+    calls = (sandbox / "squeue.calls").read_text().splitlines()
+    assert (finished, task.error) == ([task], None)
+    assert len(calls) < 15
+    assert set(calls) == {"--noheader --all --array --format=%i %t --jobs=7 "}

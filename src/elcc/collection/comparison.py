@@ -55,7 +55,7 @@ class Comparison:
         grid = studies.read(project, name)
         runs = studies.planned(project, grid, name)
         chosen = project.matching(patterns, dict.fromkeys(run.job.name for run in runs))
-        entries, failed, absent, stale = [], [], 0, []
+        entries, failed, absent, stale = [], [], 0, list[str]()
         for job, folder, *_ in (run for run in runs if run.job.name in chosen):
             entry = Entry(folder, folder.relative_to(project.study_runs).as_posix())
             if state.has_failed(job, folder):

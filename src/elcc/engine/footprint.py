@@ -28,7 +28,7 @@ def check(game: System, world: Any, seeds: int) -> None:
         if largest > 1000 * limit:  # XLA's sizes would overflow
             needed += seeds * largest
         else:
-            needed += seeds * traced.lower().compile().memory_analysis().temp_size_in_bytes  # type: ignore[union-attr]
+            needed += seeds * traced.lower().compile().memory_analysis().temp_size_in_bytes
     if needed > limit:
         raise ElccError(
             f"Training with these settings needs about {needed / 1e9:,.1f} GB of memory, and the "

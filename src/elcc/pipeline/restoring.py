@@ -40,8 +40,8 @@ def mend(project: Project, cache: dvc.Cache, folder: Path, fingerprint: str | No
     if record is None or fingerprint not in (None, record.fingerprint):
         # A study's records are in DVC, and the collection's in git.
         for name in (*outputs.DERIVED, records.RUN):
-            if found := cache.find(folder / name) or _committed(project, folder / name):
-                sources[name] = found.read_bytes() if isinstance(found, Path) else found
+            if kept := cache.find(folder / name) or _committed(project, folder / name):
+                sources[name] = kept
         try:
             record = run.of(documents.json_in(sources.get(records.RUN)), folder)
         except ElccError:

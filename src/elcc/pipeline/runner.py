@@ -214,8 +214,8 @@ def _warn(record: Run, before: Run | None) -> None:
     if record.flags:
         shown = [key for key in run.Success.__struct_fields__ if key in record.scores]
         log.warning(
-            "%s %s (%s).",
-            record.name,
+            "%s, seed %s, %s (%s).",
+            *(record.name, record.params.get("seed")),
             "; it ".join(run.FLAGS[flag] for flag in record.flags),
             ", ".join(f"{key} {record.scores[key]:.3f}" for key in shown),
         )

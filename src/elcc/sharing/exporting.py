@@ -50,7 +50,7 @@ def export(project: Project, entries: list[Entry], out: Path, sharer: credit.Sha
         if by_system[system].setdefault(shapes.check_name(variant, "variant"), entry) is not entry:
             raise ElccError(f"Two runs would both be exported as {system}/{variant}.")
     with written.folder(out, MARK) as root:
-        rows = []
+        rows: list[dict[str, Any]] = []
         for system, variants in by_system.items():
             folder = root / "systems" / system
             _write_system(project, system, variants, folder)

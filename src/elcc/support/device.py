@@ -52,7 +52,7 @@ def _drop_damaged_programs() -> None:
             return read(key, *arguments, **options)
         except Exception:
             with contextlib.suppress(OSError):
-                Path(jax.config.jax_compilation_cache_dir, f"{key}-cache").unlink()
+                Path(jax.config.values["jax_compilation_cache_dir"], f"{key}-cache").unlink()
             return None, None
 
     compilation_cache.get_executable_and_time = read_or_drop  # type: ignore[assignment]
