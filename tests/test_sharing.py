@@ -35,7 +35,8 @@ def test_an_export_loads_with_other_tools(urns):
     script = """if True:
         import datasets, json, mlcroissant
         croissant = mlcroissant.Dataset("out/croissant.json")
-        assert not croissant.metadata.issues.errors and not croissant.metadata.issues.warnings
+        assert not croissant.metadata.issues.errors
+        assert not croissant.metadata.issues.warnings, croissant.metadata.issues.warnings
         assert croissant.metadata.url and croissant.metadata.creators
         assert {r["licences/licence"][-8:] for r in croissant.records("licences")} == {b"MIT.html"}
         records = [r["lines/tokens"] for r in croissant.records("lines")]
@@ -56,7 +57,7 @@ def test_an_export_loads_with_other_tools(urns):
 
 def hub(content):
     """The parts of the Hugging Face hub's API that a snapshot needs."""
-    commit = "a" * 40
+    commit = hashlib.sha1(repr(content).encode()).hexdigest()
 
     def respond(url):
         path = unquote(urlparse(url).path)
