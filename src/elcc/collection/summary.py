@@ -1,6 +1,7 @@
 """The paper's tables for a set of corpora."""
 
 import collections
+import logging
 from pathlib import Path
 
 import msgspec
@@ -50,10 +51,10 @@ def over_seeds(entries: list[Entry]) -> list[Row]:
     return summary
 
 
-def listed(project: Project) -> list[Entry]:
+def listed(project: Project, problems: list[str] | None = None) -> list[Entry]:
     """The built corpora of the variants in params.yaml."""
-    folders = {name: project.corpora / name for name in project.variants}
-    return [Entry(folder, name) for name, folder in folders.items() if Entry(folder, name).record]
+    entries = (Entry(project.corpora / name, name) for name in project.variants)
+    return [entry for entry in finding.readable(entries, problems) if entry.record]
 
 
 def write(project: Project, out: Path) -> None:
@@ -65,7 +66,11 @@ def write(project: Project, out: Path) -> None:
 
 def overview(project: Project, names: list[str]) -> list[Row]:
     """What `elcc list` shows: the state of each variant, and then every other corpus at hand."""
-    entries, rows = {entry.name: entry for entry in finding.of_project(project)}, []
+    unreadable, rows = list[str](), []
+    entries = {entry.name: entry for entry in finding.of_project(project, unreadable)}
+    for problem in unreadable:
+        logging.getLogger("elcc").warning(problem)
+    settings = dict(zip(entries, conditions.differing([*entries.values()]), strict=True))
     for name in project.matching(names, dict.fromkeys([*project.variants, *entries])):
         entry, status, reason = entries.get(name), "not built", None
         if entry is not None:
@@ -73,7 +78,11 @@ def overview(project: Project, names: list[str]) -> list[Row]:
         if entry is not None and entry.is_present and name in project.variants:
             reason = state.why_stale(project, project.job(name), entry.path)
             status = "stale" if reason else "built"
+        if entry is not None and entry.is_present and entry.run:
+            damage = state.why_damaged(entry.path, entry.run)
+            status, reason = ("damaged", damage) if damage else (status, reason)
         row = (entry.row() if entry else {}) | {"why": reason}
-        shown = ("recipe", *HEADLINES, "warning", "why")
+        row["settings"] = conditions.label(settings.get(name, {})) or None
+        shown = ("recipe", "settings", *HEADLINES, "warning", "why")
         rows.append({"corpus": name, "state": status, **{key: row.get(key) for key in shown}})
     return rows
