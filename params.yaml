@@ -260,10 +260,9 @@ systems:
     original:
       sight: window
       channels: 32
-      features: principal
-      components: 128
-      feature_scale: 1
-      encoding: 128
+      features: stored
+      components: 512
+      feature_scale: 2
       encoder: timm/resnet18.tv_in1k
       image_size: 224
       embedding: 64

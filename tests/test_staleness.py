@@ -74,7 +74,7 @@ BOTH = "{0} original", "{0} tuned"
             "src/elcc/engine/attributes_original.py",
             {"egg-discrimination original", "egg-reconstruction original"},
         ),
-        ("src/elcc/images/resnet.py", {f"{s} tuned" for s in IMAGE_SYSTEMS}),
+        ("src/elcc/images/resnet.py", {r.format(s) for s in IMAGE_SYSTEMS for r in BOTH}),
         (
             "src/elcc/engine/recurrent.py",
             {f"{s} tuned" for s in ("egg-discrimination", "egg-reconstruction", *IMAGE_SYSTEMS)},

@@ -70,7 +70,7 @@ class Sender(eqx.Module):
 
         output, content = jnp.split(self.sight(images), 2, axis=-1)
         first = (output, content), jnp.full(len(images), start)
-        tokens, logits, outputs = jax.lax.scan(speak, first, offsets, unroll=UNROLL)[1]
+        tokens, logits, outputs = jax.lax.scan(speak, first, offsets)[1]
         return tokens, logits, self.value(outputs)[..., 0]
 
     def following(self, images: Array, tokens: Array) -> Array:
@@ -94,13 +94,10 @@ class Receiver(eqx.Module):
         """Twice the cosines [game, candidate]: minus the squared gaps, but for a constant."""
         blank = jnp.zeros((symbols.shape[1], len(self.hearing.weight)))
         state, _ = jax.lax.scan(
-            lambda s, one: (self.core.step(s, one), None), (blank, blank), symbols, unroll=UNROLL
+            lambda s, one: (self.core.step(s, one), None), (blank, blank), symbols
         )
         return 2 * unit(self.hearing(state[0])) @ unit(self.sight(candidates)).T
 
 
 def unit(vectors: Array) -> Array:
     return vectors * jax.lax.rsqrt(jnp.maximum((vectors**2).sum(-1, keepdims=True), 1e-12))
-
-
-UNROLL = True

@@ -17,7 +17,6 @@ class Settings(FeatureSettings, frozen=True, kw_only=True):
     # A source: an affine map of its `embedding`, or a ResNet that is fine-tuned on the `picture`.
     sight: Literal["window", "embedding", "picture"]
     channels: Count  # of each convolution on ShapeWorld
-    encoding: Count  # the width of the map of an embedding
     encoder: str  # the ResNet to fine-tune
     image_size: Annotated[int, Meta(ge=32, le=1024)]  # as that sees it
     embedding: Count  # the width of a token, for both agents

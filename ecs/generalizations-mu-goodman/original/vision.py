@@ -10,7 +10,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from elcc.engine import convolution, noise
-from elcc.engine.cells import Linear
+from elcc.engine.layers import Dense
 from elcc.engine.normalisation import BatchNorm
 from elcc.images import resnet
 
@@ -95,14 +95,16 @@ def as_bytes(pictures: Array) -> Array:
 
 
 class EmbeddingEye(Eye):
-    affine: Linear
+    """In place of fine-tuning: a change to the frozen features, which starts as none."""
+
+    change: Dense
 
     def __init__(self, settings: Settings, key: Array):
-        self.affine, self.norms = Linear(settings.components, settings.encoding, key), {}
-        self.width = settings.encoding
+        self.width, self.norms = settings.components, {}
+        self.change = Dense(self.width, self.width, key, gain=0)
 
     def features(self, images: Array, normalise: Normalise) -> Array:
-        return self.affine(images)
+        return images + self.change(images)
 
 
 class ResNetEye(Eye):

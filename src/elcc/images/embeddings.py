@@ -84,14 +84,18 @@ class Features:
                 f"The embeddings of {images.name} are {images.width} wide. Set components to that, "
                 "or set features to principal."
             )
-        self.images = images
+        self.images, self._view = images, view
         self._basis = None if view == "stored" else _basis(images, components, view)
         small = images.count <= WHITENING_SAMPLE
         self._all = self._project(np.arange(images.count)) if small else None
 
     def _project(self, rows: np.ndarray) -> np.ndarray:
         vectors = self.images.read(rows)
-        return vectors if self._basis is None else (vectors - self._basis[0]) @ self._basis[1]
+        if self._basis is not None:
+            vectors = (vectors - self._basis[0]) @ self._basis[1]
+        if self._view == "unit":
+            vectors /= np.sqrt((vectors**2).mean(-1, keepdims=True) + 1e-12)
+        return vectors
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         return self._project(rows) if self._all is None else self._all[rows]

@@ -6,8 +6,9 @@ from msgspec import Meta
 
 from elcc.settings import Count, Plural, Positive, Settings
 
-# The embedding itself, or its leading principal components: at one scale, or each at its own.
-View = Literal["stored", "principal", "whitened"]
+# `stored` is the embedding itself, and `principal` its leading principal components. `unit` gives
+# those one length in every image, and `whitened` gives each component one deviation.
+View = Literal["stored", "principal", "unit", "whitened"]
 
 
 class FeatureSettings(Settings, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from elcc.images import embeddings, photos, pixels
+from elcc.project.sources import BUILT_IN
 from elcc.support.errors import ElccError
 
 
@@ -24,15 +25,16 @@ def thumbnails(
     `trained_on` is the `images` of a run's record. `folder` holds that source's embeddings, which
     the built-in source does not need.
     """
-    name, path = trained_on["source"], trained_on["path"]
-    if path is None:
+    name, path = trained_on["source"], None
+    if name == BUILT_IN:
         ids, labels = zip(*(picture[:2] for picture in photos.pictures()), strict=True)
     else:
-        if trained_on["encoder"] is None or not (folder / embeddings.RECORD).exists():
+        if not trained_on.get("encoder") or not (folder / embeddings.RECORD).exists():
             raise ElccError(f"The pictures of {name} are not here.")
         images = embeddings.Embeddings(folder, root)
         if images.record["sha256"] != trained_on["sha256"]:
             raise ElccError(f"The source {name} has been embedded anew since this run.")
+        path = images.record["path"]
         ids, labels = tuple(images.ids()), tuple(images.label_names(slice(None)).tolist())
     firsts = {label: row for row, label in reversed(list(enumerate(labels)))}
     wanted: dict[int | str, int] = {row: row for row in rows if 0 <= row < len(ids)}
