@@ -27,7 +27,7 @@ def test_repro_push_clone_pull_track(lewis, tmp_path_factory):
     assert "urns/8.5-states" in (box / "data/summary/corpora.csv").read_text()
     assert "Token Count" in box.run("dvc", "metrics", "show", "--json")
     assert "urns/8.5-states" in box.run("dvc", "plots", "show", "--json")
-    runs = {run.info.run_name: run for run in box.mlflow_runs()}
+    runs = {"{system}/{variant}".format(**run.data.tags): run for run in box.mlflow_runs()}
     assert sorted(runs) == names
     run = runs["lewis/4-states"]
     assert (run.data.params["states"], run.data.tags["game_type"]) == ("4", "signalling")

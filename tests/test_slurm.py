@@ -49,7 +49,7 @@ def test_a_requeued_job_resumes_and_a_cancelled_one_is_named(lewis, inside):
 
     assert re.search("lewis/8-states failed: .* was cancelled", error)
     assert "lewis/4-states: done\nWarning: Resuming" in error
-    assert [run.info.run_name for run in lewis.mlflow_runs()] == ["lewis/4-states"]
+    assert [run.info.run_name for run in lewis.mlflow_runs()] == ["4-states"]
     del lewis.env["PAUSE"]
     lewis.elcc("train", "lewis", "4-states", "--out", "whole")
     assert (lewis / RUN / "corpus.jsonl").read_bytes() == (

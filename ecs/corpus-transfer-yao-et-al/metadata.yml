@@ -14,3 +14,17 @@ system:
   symmetric_agents: false
   multi_utterance: false
   more_than_2_agents: false
+display:
+  game: >-
+    A sender describes a photograph with a vocabulary of 4,035 tokens. A receiver guesses the
+    photograph's features, and picks the nearest of 128 candidates that it never trained on. Success
+    is the share of games in which that is the sender's, and chance is picking at random.
+  scores:
+    acc: Success as a percentage, under upstream's name.
+    success_soft: Success when the receiver reads the sender's soft samples, as upstream tests it.
+    loss: The receiver's loss on the training games; lower is better.
+  columns:
+    attr_0: {name: class}
+    row: {name: photograph}
+  image_class: attr_0
+  image_row: row

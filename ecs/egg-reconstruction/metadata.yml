@@ -14,3 +14,15 @@ system:
   symmetric_agents: false
   multi_utterance: false
   more_than_2_agents: false
+display:
+  game: >-
+    A sender sees one item, which is a value for each of several abstract attributes, and says one
+    message. A receiver must name every attribute from the message alone. Success is the share of
+    games with all of them right, and chance is guessing at random.
+  scores:
+    acc: Success, under upstream's name.
+    attribute_acc: The share of single attributes that the receiver names rightly.
+    message_length: The mean number of tokens before the EoS.
+    loss: The receiver's loss on the training games; lower is better.
+  columns:
+    attribute_acc: {name: share of attributes right}

@@ -1,91 +1,208 @@
-"""What the page of one corpus shows."""
+"""The page of one corpus."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from elcc.analysis import published, suite
-from elcc.collection import paper
+from elcc.collection import excerpts, fidelity, paper
 from elcc.collection.entries import Entry
+from elcc.corpus.choices import described
 from elcc.corpus.corpus import Corpus
-from elcc.corpus.names import ATTRIBUTE, VECTOR
+from elcc.project.display import VIEW, Display
+from elcc.project.project import Project
+from elcc.project.remotes import has_remote
 from elcc.records import documents
 from elcc.records.run import FLAGS
-from elcc.report.plots import Plot, plot, series
-from elcc.support import tables
+from elcc.report import definitions, history, pages, wording
+from elcc.report.dictionary import Dictionary
+from elcc.report.plots import Plot, level, plot, series
+from elcc.support.errors import ElccError
+from elcc.support.tables import Row
 
-EXAMPLES, SHOWN_TOKENS, LEXICON_ENTRIES, RANKS = 25, 40, 60, 300
+RANKS = 300  # points of a rank-frequency curve
+# The baselines of a game's own score are named by these endings, as those of `success` are.
+BASELINES = {"with scrambled messages": "_scrambled", "by chance": "_chance"}
 
 
-def content(entry: Entry, corpus: Corpus | None) -> dict[str, Any]:
-    metrics = entry.record.get("metrics", {})
-    statistics, extended = documents.statistics_in(entry.record), metrics.get("extended", {})
-    ranks = paper.percentiles(statistics)
-    theirs = paper.published_statistics().get(entry.counterpart or "")
-    spoken = corpus and corpus.by_utterance()
-    return {
-        "entry": entry,
-        "warnings": [FLAGS[flag] for flag in entry.run.flags] if entry.run else [],
-        "missing": None if corpus else f"elcc build {entry.name}",
-        "scores": [{"metric": key, "value": value} for key, value in entry.scores().items()],
-        "settings": [
-            {"setting": k, "value": str(v)} for k, v in entry.record.get("params", {}).items()
-        ],
-        "statistics": [
-            {"statistic": key, "value": value}
+@dataclass(frozen=True)
+class Page:
+    project: Project
+    entry: Entry
+    dictionary: Dictionary | None  # None where there are no messages to show
+    curves: dict[str, list[float]]
+    problems: list[str]  # with its files
+
+    @staticmethod
+    def of(project: Project, entry: Entry, corpus: Corpus | None = None) -> "Page":
+        """From the whole corpus if that is here and sound, or else from its excerpt."""
+        display, found, problems = display_of(project, entry), None, []
+        try:
+            if corpus is None and entry.is_present:
+                corpus = entry.read()
+            if corpus is not None:
+                found = Dictionary.of(corpus, display)
+                found.messages  # noqa: B018  (so that a fault in its files is met here)
+                entry = _analysed(entry, corpus)
+        except ElccError as error:
+            found, problems = None, [str(error)]
+        try:
+            if not found and entry.run and (excerpt := excerpts.read(entry.path, entry.run)):
+                found = Dictionary(*excerpt, entry.run.lines, display, is_excerpt=True)
+        except ElccError as error:
+            problems.append(str(error))
+        try:
+            curves = documents.read_curves(entry.path) if entry.path.is_dir() else {}
+        except ElccError as error:
+            curves = {}
+            problems.append(str(error))
+        return Page(project, entry, found, curves, problems)
+
+    @property
+    def display(self) -> Display:
+        return display_of(self.project, self.entry)
+
+    @property
+    def state(self) -> str:
+        """In the words of `elcc list`."""
+        if self.entry.origin != "rebuilt":
+            return self.entry.origin
+        return "built" if self.dictionary and not self.dictionary.is_excerpt else "recorded"
+
+    @property
+    def ways_to_get(self) -> list[tuple[str, str]]:
+        """Commands that bring the whole corpus, and what each does."""
+        entry = self.entry
+        if not (
+            entry.run and (entry.study or entry.path.resolve().is_relative_to(self.project.corpora))
+        ):
+            return []
+        pull = f"elcc pull {entry.study or entry.run.name}", "fetches the whole corpus"
+        build = (
+            f"elcc build --study {entry.study}" if entry.study else f"elcc build {entry.run.name}",
+            "trains it here, which on another kind of processor gives another language",
+        )
+        return [pull, build] if has_remote(self.project) else [build]
+
+    def html(self, root: str | None = None) -> str:
+        """Without `root` it stands alone, and may be sent on: it holds no user's own pictures."""
+        entry, record, found = self.entry, self.entry.record, self.dictionary
+        extended = record.get("metrics", {}).get("extended", {})
+        packed, note = found and found.packed(), None
+        view = self.project.home / "ecs" / entry.system / VIEW
+        return pages.render(
+            "corpus.html",
+            root,
+            page=self,
+            entry=entry,
+            dictionary=found,
+            block=packed and packed.pop("block"),
+            packed=packed,
+            picture_note=note,
+            view=view.read_text("utf-8") if entry.run and view.is_file() else "",
+            reading=described(record["reading"]) if "reading" in record else [],
+            warnings=record.get("reading", {}).get("warnings", []),
+            flags=[FLAGS[flag] for flag in entry.run.flags] if entry.run else [],
+            verdict=fidelity.row(entry) if documents.statistics_in(record) else None,
+            scores=self._scores(),
+            statistics=self._statistics(),
+            analyses=_analyses(extended),
+            baseline=definitions.BASELINE,
+            lexicons=self._lexicons(extended),
+            training=history.of_groups({"": [entry]}) + self._curves(),
+            distributions=_distributions(found) if found else [],
+            settings=[{"setting": k, "value": str(v)} for k, v in record.get("params", {}).items()],
+        )
+
+    def _scores(self) -> list[Row]:
+        scores = self.entry.scores()
+        scores |= {"success_chance": scores.pop("chance")} if "chance" in scores else {}
+        beside = {name + ending for name in scores for ending in BASELINES.values()}
+        rows = [
+            {"score": name, "value": value}
+            | {h: scores[name + end] for h, end in BASELINES.items() if name + end in scores}
+            for name, value in sorted(scores.items(), key=lambda s: s[0] not in definitions.SUCCESS)
+            if name not in beside
+        ]
+        return _defined(rows, [definitions.of_score(row["score"], self.display) for row in rows])
+
+    def _statistics(self) -> list[Row]:
+        statistics = documents.statistics_in(self.entry.record)
+        reasons = self.entry.record.get("metrics", {}).get("undefined", {})
+        ranks = paper.percentiles(statistics)
+        theirs = paper.published_statistics().get(self.entry.counterpart or "")
+        return [
+            {"statistic": key, "value": "undefined" if value is None else value}
             | ({"published counterpart": theirs.get(key)} if theirs else {})
             | {"percentile among the published": round(ranks[key]) if key in ranks else None}
+            | {"what it is": f"{definitions.STATISTICS.get(key, '')} {reasons.get(key, '')}"}
             for key, value in statistics.items()
-        ],
-        "analyses": suite.overview(extended),
-        "lexicons": {
-            name: score["lexicon"][:LEXICON_ENTRIES]
-            for name, score in extended.items()
-            if score.get("lexicon")
-        },
-        "examples": _examples(spoken) if spoken else [],
-        "plots": _curves(entry) + (_distributions(corpus, spoken) if corpus and spoken else []),
-    }
+        ]
 
+    def _lexicons(self, extended: dict[str, Any]) -> dict[str, dict[str, Any]]:
+        def named(entry: Row) -> Row:
+            meant = entry.keys() & {"meaning", "concept"}
+            return entry | {key: wording.concept(entry[key], self.display) for key in meant}
 
-def _examples(corpus: Corpus) -> list[tables.Row]:
-    """The first messages, cut at the EoS, each beside its meaning."""
-    first = corpus.take(np.arange(min(EXAMPLES, len(corpus)))).messages()
-    meanings = corpus.meaning_table
-    rows = meanings.slice(0, EXAMPLES).to_pylist() if meanings else [{}] * len(first)
-    return [
-        {"message": _shortened(tokens, SHOWN_TOKENS) or "(empty)"}
-        | {
-            _heading(name): _shortened(value, 8) if isinstance(value, list) else value
-            for name, value in row.items()
-            if name not in (VECTOR, "offset", "length") or len(row) == 1
+        return {
+            name: score | {"lexicon": [*map(named, score["lexicon"])]}
+            for name in ("csar", "cbm", "harris")
+            if (score := extended.get(name, {})).get("lexicon")
         }
-        for tokens, row in zip(first, rows, strict=True)
-    ]
+
+    def _curves(self) -> list[Plot]:
+        curves = dict(self.curves)
+        updates, chance, plots = curves.pop("update", []), self.entry.scores().get("chance"), []
+        for name, values in curves.items() if updates else ():
+            drawn, note = (
+                [series(updates, values, "line")],
+                definitions.of_score(name, self.display),
+            )
+            if name == "success":
+                note = "The share of the training games that were won."
+                drawn += [] if chance is None else [level(updates, chance, "chance")]
+            plots.append(plot(f"Training: {name}", "update", name, drawn, note=note))
+        return plots
 
 
-def _heading(column: str) -> str:
-    bare = column.removeprefix(ATTRIBUTE)
-    return column if bare.isdigit() or bare == "message" else bare
+def display_of(project: Project, entry: Entry) -> Display:
+    if entry.system not in project.systems:
+        return Display()
+    display = project.systems[entry.system].display
+    if entry.record.get("format") == 1:
+        return replace(display, columns=display.columns | display.columns_in_format_1)
+    return display
 
 
-def _shortened(values: list, most: int) -> str:
-    shown = (f"{v:.2f}" if isinstance(v, float) else str(v) for v in values[:most])
-    return " ".join(shown) + " …" * (len(values) > most)
+def _analysed(entry: Entry, corpus: Corpus) -> Entry:
+    if entry.run and "extended" not in entry.record["metrics"]:
+        return entry.with_record(suite.of_run(entry.path))
+    return entry.analysed(corpus)
 
 
-def _curves(entry: Entry) -> list[Plot]:
-    curves = documents.read_curves(entry.path) if entry.path.is_dir() else {}
+def _defined(rows: list[Row], texts: list[str]) -> list[Row]:
+    """With the definitions as the last column, whichever others a row has."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return [names | row | {"what it is": text} for row, text in zip(rows, texts, strict=True)]
+
+
+def _analyses(extended: dict[str, Any]) -> list[Row]:
     return [
-        plot(f"Training: {name}", "update", name, [series(curves["update"], values, "lines")])
-        for name, values in curves.items()
-        if name != "update" and values
+        {
+            "analysis": row["analysis"],
+            "value": "undefined" if row["value"] is None else row["value"],
+        }
+        | {"baseline": row["shuffled"], "what it is": definitions.ANALYSES.get(row["analysis"])}
+        | {"note": row["note"]}
+        for row in suite.overview(extended)
     ]
 
 
-def _distributions(corpus: Corpus, spoken: Corpus) -> list[Plot]:
-    messages = spoken.messages()
-    traces = []
+def _distributions(found: Dictionary) -> list[Plot]:
+    messages, drawn = found.messages, []
+    note = "Of the lines on this page." * (found.numbers is not None)
     for name, counts in (
         ("tokens", published.token_counts(messages)),
         ("messages", messages.counts),
@@ -93,10 +210,11 @@ def _distributions(corpus: Corpus, spoken: Corpus) -> list[Plot]:
         counts = np.sort(counts[counts > 0])[::-1]
         if len(counts):
             ranks = np.unique(np.geomspace(1, len(counts), RANKS).round().astype(int))
-            traces.append(series(ranks.tolist(), counts[ranks - 1].tolist(), "lines", name))
-    lines = messages if spoken is corpus else corpus.messages()
+            drawn.append(series(ranks.tolist(), counts[ranks - 1].tolist(), "line", name))
+    lines = found.corpus.messages() if found.has_episodes else messages
     lengths, places = np.unique(lines.types.lengths, return_inverse=True)
-    bars = series(lengths.tolist(), np.bincount(places, lines.counts).tolist()) | {"type": "bar"}
-    histogram = plot("Line lengths", "tokens before the EoS", "lines", [bars])
-    histogram["layout"]["xaxis"]["range"] = [-1, int(lengths[-1]) + 1]
-    return [plot("Rank and frequency", "rank", "count", traces, logarithmic="xy"), histogram]
+    bars = series(lengths.tolist(), np.bincount(places, lines.counts).astype(int).tolist(), "bars")
+    return [
+        plot("Rank and frequency", "rank, the commonest first", "uses", drawn, "xy", note),
+        plot("Line lengths", "tokens before any EoS", "lines", [bars], note=note),
+    ]

@@ -8,6 +8,8 @@ from elcc.collection import fidelity, paper
 from elcc.collection.entries import Entry
 from elcc.records import documents
 from elcc.report.plots import Plot, plot, series
+from elcc.report.wording import Beside
+from elcc.support.tables import Row
 
 COMPARED = (
     "Line Count",
@@ -19,6 +21,7 @@ COMPARED = (
 )
 TRENDS = ("1-gram Entropy", "Tokens per Line")
 LEAST_POINTS = 4
+TAU = "Kendall's tau is 1 if the statistic always rises with the setting, and -1 if it falls."
 Pair = tuple[Entry, dict[str, Any], dict[str, Any]]  # a run, its statistics, and the published
 
 
@@ -35,23 +38,26 @@ def by_system(entries: list[Entry]) -> dict[str, list[Pair]]:
 
 
 def content(entries: list[Entry]) -> list[dict[str, Any]]:
-    return [
-        {"name": system, "rows": _rows(pairs), "plots": _trends(pairs)}
-        | {"verdicts": [*map(fidelity.for_reading, fidelity.rows([pair[0] for pair in pairs]))]}
-        for system, pairs in by_system(entries).items()
-    ]
+    found = []
+    for system, pairs in by_system(entries).items():
+        verdicts = fidelity.rows([entry for entry, _, _ in pairs])
+        found.append(
+            {"name": system, "verdicts": [*map(_verdict, verdicts)], "plots": _trends(pairs)}
+            | {"in_range": sum(row["verdict"] == fidelity.IN_RANGE for row in verdicts)}
+            | {"rows": [*map(_beside, pairs)]}
+        )
+    return found
 
 
-def _rows(pairs: list[Pair]) -> list[dict[str, Any]]:
-    return [
-        {"variant": entry.variant, "published as": entry.record["corresponds_to"]}
-        | {
-            heading: value
-            for key in COMPARED
-            for heading, value in ((key, ours[key]), (f"{key} (published)", theirs[key]))
-        }
-        for entry, ours, theirs in pairs
-    ]
+def _verdict(row: Row) -> Row:
+    """Without what the heading and the corpus's own page say."""
+    shown = fidelity.for_reading(row)
+    return {key: shown[key] for key in shown if key not in ("recipe", "EoS flags as published")}
+
+
+def _beside(pair: Pair) -> Row:
+    entry, ours, theirs = pair
+    return {"corpus": entry.name} | {key: Beside(ours[key], theirs[key]) for key in COMPARED}
 
 
 def sweeps(pairs: list[Pair]) -> dict[str, list[Pair]]:
@@ -81,5 +87,5 @@ def _trends(pairs: list[Pair]) -> list[Plot]:
             for name, side in (("ours", ours), ("published", theirs)):
                 y = [values[key] for values in side]
                 traces.append(series(x, y, name=f"{name} (tau {kendalltau(x, y)[0]:.2f})"))
-            plots.append(plot(f"{key} against {setting}", setting, key, traces, logarithmic="x"))
+            plots.append(plot(f"{key} against {setting}", setting, key, traces, "x", TAU))
     return plots

@@ -1,27 +1,26 @@
-"""Figures, in the JSON form that Plotly draws."""
+"""Figures, in the form that static/plots.js draws."""
 
-import html
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
 Plot = dict[str, Any]
+Series = dict[str, Any]
+Kind = Literal["points", "line", "marked", "dashed", "bars"]  # `marked` is a line with its points
 
 
-def text(value: str) -> str:
-    """Plotly reads some tags and entities in its labels."""
-    return html.escape(value, quote=False)
-
-
-def series(x: list, y: list, mode: str = "markers", name: str = "") -> dict[str, Any]:
+def series(x: Sequence, y: Sequence, kind: Kind = "points", name: str = "", **more: Any) -> Series:
+    """`more` may give each point its `spread`, `labels` and `links`."""
     y = [None if isinstance(value, float) and not math.isfinite(value) else value for value in y]
-    return {"x": x, "y": y, "mode": mode, "name": text(name)}
+    return {"x": [*x], "y": y, "kind": kind, "name": name, **more}
 
 
-def plot(title: str, x: str, y: str, traces: list[dict[str, Any]], logarithmic: str = "") -> Plot:
-    axes = {
-        f"{axis}axis": {"title": {"text": text(label)}}
-        | ({"type": "log"} if axis in logarithmic else {})
-        for axis, label in (("x", x), ("y", y))
-    }
-    legend = {"showlegend": len(traces) > 1, "legend": {"orientation": "h", "y": 1.15}}
-    return {"title": title, "data": traces, "layout": axes | legend}
+def level(x: Sequence, value: float, name: str) -> Series:
+    """A baseline across the plot."""
+    return series([min(x), max(x)], [value, value], "dashed", name)
+
+
+def plot(
+    title: str, x: str, y: str, drawn: list[Series], logarithmic: str = "", note: str = ""
+) -> Plot:
+    return {"title": title, "x": x, "y": y, "series": drawn, "log": logarithmic, "note": note}

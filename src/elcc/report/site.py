@@ -1,65 +1,96 @@
 """Writing the site."""
 
-import importlib.resources
+import dataclasses
 import re
-import shutil
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from elcc.collection import summary
+from elcc.analysis import batch
+from elcc.analysis.options import PIPELINE, Options
 from elcc.collection.entries import Entry
 from elcc.collection.fidelity import RULE
+from elcc.corpus.corpus import Corpus
 from elcc.project.jobs import digest
 from elcc.project.project import Project
-from elcc.records import outputs
-from elcc.report import corpus_page, fidelity
-from elcc.support import files, tables
-from elcc.support.errors import ElccError, require
-from elcc.support.templating import render
+from elcc.report import definitions, fidelity, overview, pages, studies
+from elcc.report.corpus_page import Page
+from elcc.report.overview import Listed
+from elcc.support import files, progress, tables, written
+from elcc.support.errors import ElccError
+from elcc.support.threads import in_threads
 
 MARK = ".elcc-report"
+FOLDER = "report"  # of the project's own report
 
 
-def write(project: Project, entries: list[Entry], out: Path, eos: str | None = None) -> Path:
-    """Write the site into `out`, and give its first page."""
-    require("plotly", "report")
+class Asked(NamedTuple):
+    """How the user wants corpora read and analysed, where their records will not do."""
+
+    entries: Sequence[Entry] = ()
+    reading: dict[str, Any] | None = None
+    metrics: str = "all"
+    options: Options = PIPELINE
+
+
+class Written(NamedTuple):
+    first_page: Path
+    unread: list[Entry]  # these have no page
+    reasons: list[str]  # why not
+    damage: list[str]  # what is wrong with the files of runs that do have one
+
+
+def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None = None) -> Written:
+    """Write the site into `out`. A corpus that cannot be read does not stop the others."""
     if not entries:
         raise ElccError("There is no corpus to report on. Run `elcc build`, or name a folder.")
-    with outputs.replacing_folder(out, MARK) as root:
-        shutil.copytree(Path(__file__).parent / "static", root, dirs_exist_ok=True)
-        library = importlib.resources.files("plotly") / "package_data" / "plotly.min.js"
-        files.write(root / "plotly.min.js", library.read_bytes())
-        analysed, links = [], {}
-        for entry in entries:
-            corpus = entry.read() if entry.is_present else None
-            if corpus is not None and corpus.eos is None:
-                corpus = corpus.replace(eos=eos)
-            analysed.append(entry := entry.analysed(corpus))
-            links[entry.name] = f"corpora/{_file_name(entry.name)}.html"
-            page = render(
-                __package__, "corpus.html", root="../", **corpus_page.content(entry, corpus)
-            )
-            files.write(root / links[entry.name], page)
-        rows = [entry.row() for entry in analysed]
-        systems = {entry.system for entry in analysed}
-        overview = {
-            "taxonomy": [row for row in summary.taxonomy(project) if row["system"] in systems],
-            "five_numbers": summary.five_numbers(rows),
-            "seeds": summary.over_seeds(analysed),
-        }
-        files.write(
-            root / "index.html",
-            render(__package__, "index.html", root="", rows=rows, links=links, **overview),
-        )
-        files.write(
-            root / "fidelity.html",
-            render(
-                __package__, "fidelity.html", root="", rule=RULE, systems=fidelity.content(analysed)
-            ),
-        )
-        tables.write(root / "corpora.csv", rows)
-    return out / "index.html"
+    asked = asked or Asked()
+    afresh = [e for e in entries if e.is_present and (e in asked.entries or not e.record)]
+    listed: dict[Entry, list[Listed]] = {entry: [] for entry in entries}
+    damage: list[str] = []
+    ours = out.resolve() == project.root / FOLDER
+    with written.folder(out, MARK, ours) as root, progress.bar("Writing pages") as report:
+
+        def add(source: Entry, entry: Entry, corpus: Corpus | None = None) -> None:
+            page = Page.of(project, entry, corpus)
+            files.write(root / _link(entry), page.html("../"))
+            listed[source].append(Listed.of(page))
+            damage.extend(page.problems)
+            report(sum(map(bool, listed.values())), len(listed))
+
+        def add_result(result: batch.Result, corpus: Corpus) -> None:
+            source = afresh[result.source]
+            name = " ".join([source.name, *(f"{n}={v}" for n, v in result.group.items())])
+            add(source, dataclasses.replace(source, name=name).with_record(result.record), corpus)
+
+        paths, reading = [entry.path for entry in afresh], asked.reading or {}
+        results, reasons = batch.analysed(paths, reading, asked.metrics, asked.options, add_result)
+        if not results and reasons and len(afresh) == len(entries):
+            raise ElccError("\n".join(dict.fromkeys(reasons)))
+        list(in_threads(lambda entry: add(entry, entry), (e for e in entries if e not in afresh)))
+        _summarise(project, [one for some in listed.values() for one in some], reasons, root)
+    return Written(out / "index.html", [e for e in entries if not listed[e]], reasons, damage)
 
 
-def _file_name(name: str) -> str:
+def _summarise(project: Project, listed: list[Listed], unread: list[str], root: Path) -> None:
+    """The pages that are about all corpora, and the files that all pages share."""
+    entries = [one.entry for one in listed]
+    links = {entry.name: _link(entry) for entry in entries}
+    contents = {
+        "index.html": overview.content(project, listed) | {"unread": unread},
+        "studies.html": {"studies": studies.content(entries), "baseline": definitions.BASELINE},
+        "fidelity.html": {"rule": RULE, "systems": fidelity.content(entries)},
+    }
+    for name, content in contents.items():
+        files.write(root / name, pages.render(name, "", links=links, **content))
+    for name, text in pages.shared_files().items():
+        files.write(root / name, text)
+    labels = studies.labels(entries)
+    rows = [e.row() | ({"settings": labels.get(e.name)} if labels else {}) for e in entries]
+    files.write(root / "corpora.csv", tables.as_csv(rows))
+
+
+def _link(entry: Entry) -> str:
     """Plain enough for any file system, and different for different names."""
-    return f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', name).strip('.-')[:100]}-{digest(name)[:6]}"
+    plain = re.sub(r"[^A-Za-z0-9_.-]+", "-", entry.name).strip(".-")[:100]
+    return f"corpora/{plain}-{digest(entry.name)[:6]}.html"

@@ -1,91 +1,206 @@
-"""Where MLflow keeps runs: a local SQLite store with its UI, or a team's server."""
+"""Where MLflow keeps runs: a local SQLite store, or a team's server."""
 
 import contextlib
+import functools
+import logging
 import os
 import re
+import shutil
+import sqlite3
+import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlparse
 
-from elcc.project.project import Project
+from elcc.support import files
 from elcc.support.errors import ElccError
 
-EXPERIMENT = "elcc"
+KEY = "elcc.key"  # the tag that marks a run as elcc's, and says which it is
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
+PATIENCE = {"MLFLOW_HTTP_REQUEST_TIMEOUT": "12", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1"}
+_NAME = "mlflow.db"  # a bare `mlflow ui` opens this file of its folder
 
 
 def team_server() -> str | None:
     return os.environ.get("MLFLOW_TRACKING_URI") or None
 
 
-def local_store(project: Project) -> Path:
-    return project.root / "mlruns" / "mlflow.db"
+@dataclass(frozen=True)
+class Store:
+    """The local store of a project."""
 
+    root: Path
 
-def local_uri(project: Project) -> str:
-    # SQLAlchemy reads the path as part of a URL.
-    return "sqlite:///" + re.sub(r"[%?#]", lambda m: f"%{ord(m[0]):02X}", str(local_store(project)))
+    @property
+    def folder(self) -> Path:
+        return self.root / "mlruns"
+
+    @functools.cached_property
+    def file(self) -> Path:
+        """In mlruns/, with a link for a bare `mlflow ui`; or in the link's place, without links."""
+        inner, link = self.folder / _NAME, self.root / _NAME
+        target = inner.relative_to(self.root)
+        if link.is_file() and not link.is_symlink():
+            # Git writes a link as text where it cannot make one, and `mlflow ui` an empty store.
+            stub = (
+                link.stat().st_size < 100
+                and link.read_bytes().strip() == target.as_posix().encode()
+            )
+            if stub or (inner.exists() and _is_unused(link)):
+                link.unlink()
+        if not os.path.lexists(link):
+            with contextlib.suppress(OSError):
+                link.symlink_to(target)
+        return inner if link.is_symlink() or inner.exists() else link
+
+    @property
+    def uri(self) -> str:
+        # SQLAlchemy reads the path as part of a URL.
+        return "sqlite:///" + re.sub(r"[%?#]", lambda m: f"%{ord(m[0]):02X}", str(self.file))
+
+    def client(self) -> Any:
+        from mlflow import MlflowClient
+
+        # The mark stands while the tables are being made, since that cannot be resumed.
+        mark = self.folder / "mlflow.creating"
+        if mark.exists() or not self.file.exists():
+            mark.touch()
+            self.file.unlink(missing_ok=True)
+            self.file.with_name(f"{_NAME}-journal").unlink(missing_ok=True)
+            with contextlib.chdir(self.root):  # MLflow puts artifacts below the current folder
+                MlflowClient(self.uri).search_experiments(max_results=1)
+            mark.unlink()
+        try:
+            _query(self.file, "select count(*) from sqlite_master")
+        except sqlite3.OperationalError as error:
+            raise ElccError(f"The MLflow store {self.file} cannot be opened: {error}.") from None
+        except sqlite3.DatabaseError as error:  # MLflow would retry for minutes
+            raise ElccError(
+                f"The MLflow store {self.file} is damaged: {error}.\nRestore it from a backup if "
+                "it held notes of yours. Or move it aside, and `elcc track` builds a new one."
+            ) from None
+        if (revision := _revision(self.file)) not in (None, _latest_revision()):
+            self._upgrade(str(revision))
+        with contextlib.chdir(self.root):
+            client = MlflowClient(self.uri)
+        self._gather_artifacts()
+        return client
+
+    def _upgrade(self, revision: str) -> None:
+        """On a copy, since a migration that is cut off leaves a store that nothing opens."""
+        kept = self.folder / f"mlflow.{re.sub(r'[^0-9a-z]', '', revision)}.db"
+        with files.replacing(self.file) as copy:
+            for path in (copy, kept):
+                with _opened(self.file) as source, _opened(path) as target:
+                    source.backup(target)
+            command = [sys.executable, "-m", "mlflow", "db", "upgrade", f"sqlite:///{copy.name}"]
+            done = subprocess.run(command, cwd=copy.parent, capture_output=True, text=True)
+            if done.returncode:
+                kept.unlink()
+                cause = done.stderr.strip().rpartition("\n")[2]
+                raise ElccError(
+                    f"The MLflow store {self.file} is of another MLflow, and `mlflow db upgrade` "
+                    f"failed on a copy: {cause}\nIf that one was newer, run `pip install --upgrade "
+                    "mlflow`. The store is unchanged."
+                )
+        logging.getLogger("elcc").warning(
+            "Upgraded the store of an older MLflow, with all its notes. The old one is %s.", kept
+        )
+
+    def _gather_artifacts(self) -> None:
+        """MLflow stores absolute paths, which lead elsewhere once the project has moved."""
+        with _opened(self.file) as connection, connection:
+            runs = connection.execute(
+                "select run_uuid, experiment_id, artifact_uri from runs where experiment_id in "
+                "(select experiment_id from runs join tags using (run_uuid) where key = ?)",
+                [KEY],
+            ).fetchall()
+            for run, experiment, uri in runs:
+                place, old = self.folder / str(experiment) / run / "artifacts", _local(uri)
+                # Any other place is one that the user chose.
+                if old is None or old == place or old.parts[-4:] != place.parts[-4:]:
+                    continue
+                if old.is_dir() and not place.exists():
+                    shutil.copytree(old, place)
+                connection.execute(
+                    "update runs set artifact_uri = ? where run_uuid = ?", [place.as_uri(), run]
+                )
+            for experiment, uri in connection.execute(
+                "select experiment_id, artifact_location from experiments"
+            ).fetchall():
+                place, old = self.folder / str(experiment), _local(uri)
+                if old is not None and old != place and old.parts[-2:] == place.parts[-2:]:
+                    connection.execute(
+                        "update experiments set artifact_location = ? where experiment_id = ?",
+                        [place.as_uri(), experiment],
+                    )
 
 
 @contextlib.contextmanager
-def connected(project: Project) -> Iterator[Any]:
+def connected(store: Store) -> Iterator[Any]:
     """A client of the server in MLFLOW_TRACKING_URI, or else of the local store."""
     os.environ.update(QUIET)
-    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    store, server = local_store(project), team_server()
+    silent = {"MLFLOW_LOGGING_LEVEL": "ERROR", "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true"}
+    for name, value in (silent | PATIENCE).items():
+        os.environ.setdefault(name, value)
     from mlflow import MlflowClient
     from mlflow.exceptions import MlflowException
+    from requests import RequestException
     from sqlalchemy.exc import SQLAlchemyError
 
+    server = team_server()
     try:
+        yield MlflowClient(server) if server else store.client()
+    except (MlflowException, SQLAlchemyError, RequestException, sqlite3.Error) as error:
+        cause = re.sub(r"//[^/@\s]*@", "//", str(error).strip().partition("\n")[0])[:300]
         if not server:
-            _prepare(project)
-        yield MlflowClient(server or local_uri(project))
-    except (MlflowException, SQLAlchemyError, ElccError) as error:
-        cause = re.sub(r"//[^/@\s]*@", "//", str(error).splitlines()[0])[:300]
-        if server:
-            raise ElccError(
-                f"The tracking server in MLFLOW_TRACKING_URI failed: {cause}\n"
-                "No run is lost: `elcc track` sends them all once it answers."
-            ) from None
+            raise ElccError(f"The MLflow store {store.file} cannot be used: {cause}") from None
+        advice = "No run is lost: `elcc track` sends them all once it answers."
+        if re.search(r"\b403\b|PERMISSION_DENIED|Permission denied", str(error)):
+            advice = (
+                "The experiment may be another user's. Ask for the right to edit it, or name one "
+                "of your own in MLFLOW_EXPERIMENT_NAME. No run is lost."
+            )
         raise ElccError(
-            f"The MLflow store {store} cannot be used: {cause}\n"
-            "Move it aside, and `elcc track` builds a new one from the runs' files."
+            f"The tracking server in MLFLOW_TRACKING_URI failed: {cause}\n{advice}"
         ) from None
 
 
-def _prepare(project: Project) -> None:
-    """Create the store whole or not at all, with the link that a bare `mlflow ui` follows."""
-    import sqlite3
+def _opened(path: Path) -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(sqlite3.connect(path, timeout=20))
 
-    from mlflow import MlflowClient
 
-    store, link = local_store(project), project.root / "mlflow.db"
-    # Beside the store while its tables are being made, since that cannot be resumed.
-    mark = store.with_suffix(".creating")
-    if mark.exists() or not store.exists():
-        mark.touch()
-        store.unlink(missing_ok=True)
-        store.with_name(f"{store.name}-journal").unlink(missing_ok=True)
-        MlflowClient(local_uri(project)).get_experiment_by_name(EXPERIMENT)
-        mark.unlink()
+def _query(path: Path, statement: str) -> list[tuple]:
+    with _opened(path) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def _revision(path: Path) -> str | None:
+    with contextlib.suppress(sqlite3.OperationalError, IndexError):
+        return _query(path, "select version_num from alembic_version")[0][0]
+    return None
+
+
+def _latest_revision() -> str | None:
+    from alembic.script import ScriptDirectory
+    from mlflow.store import db_migrations
+
+    return ScriptDirectory(db_migrations.__path__[0]).get_current_head()
+
+
+def _is_unused(path: Path) -> bool:
+    """Whether it is a store in which nothing was ever made."""
+    made = "runs", "experiments where name != 'Default'", "registered_models", "trace_info"
     try:
-        with contextlib.closing(sqlite3.connect(store)) as connection:
-            connection.execute("select count(*) from sqlite_master")
-    except sqlite3.DatabaseError as error:  # MLflow would retry for minutes
-        raise ElccError(str(error)) from None
-    if not os.path.lexists(link):
-        link.symlink_to(store.relative_to(project.root))
+        return not any(_query(path, f"select 1 from {table} limit 1") for table in made)
+    except sqlite3.Error:
+        return False
 
 
-def serve(project: Project, port: int) -> None:
-    """Become MLflow's UI for the local store: one worker, on this machine only."""
-    light = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    arguments = ["--backend-store-uri", local_uri(project), "--workers", "1"]
-    arguments += ["--host", "127.0.0.1", "--port", str(port)]
-    os.chdir(project.root)
-    command = [sys.executable, "-m", "mlflow", "ui", *arguments]
-    os.execve(sys.executable, command, os.environ | QUIET | light)
+def _local(uri: str | None) -> Path | None:
+    if uri and uri.startswith("file:"):
+        return Path(unquote(urlparse(uri).path))
+    return Path(uri) if uri and Path(uri).is_absolute() else None

@@ -1,180 +1,249 @@
-"""Bringing MLflow up to date from the files. Nothing else writes to it."""
+"""Bringing MLflow up to date from the files. Nothing else writes to it, and it deletes no run."""
 
-import math
-import re
+import contextlib
+import json
+import logging
+import os
+import tempfile
 import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 from filelock import FileLock
 
+from elcc import records
 from elcc.collection import finding
-from elcc.collection.entries import Entry
 from elcc.project.jobs import digest
 from elcc.project.project import Project
-from elcc.records import documents
-from elcc.records.run import FLAGS, file_digest
-from elcc.support import files
-from elcc.support.errors import require
-from elcc.tracking.store import EXPERIMENT, connected, local_store, team_server
+from elcc.support import files, progress
+from elcc.support.errors import ElccError, require
+from elcc.tracking import contents, tags, views
+from elcc.tracking.contents import Wanted
+from elcc.tracking.store import KEY, Store, connected, team_server
 
-KEY, CONTENT = "elcc.key", "elcc.content"  # tags: which run this is, and a hash of its results
-SENDING_SECONDS = 120
+EXPERIMENT = "elcc"
+CONTENT = "elcc.content"  # the tag with `Wanted.content`; it is written last
+NAMING = ("MLFLOW_EXPERIMENT_NAME", "MLFLOW_EXPERIMENT_ID")
+warn = logging.getLogger("elcc").warning
 
 
 class Tracked(NamedTuple):
     written: int
     total: int
-    page: str  # the UI's table of these runs; by itself it opens on a view for language models
+    deleted: int  # of the total, by users
+    experiment: str | None  # its id; None if it has been deleted
 
 
-class Run(NamedTuple):
-    """What MLflow should hold of a corpus."""
-
-    name: str
-    params: dict[str, Any]
-    points: list[tuple[str, float, int]]
-    tags: dict[str, str]
-
-
-def track(project: Project) -> Tracked:
-    """Add the runs that MLflow lacks."""
+def track(project: Project, paths: Sequence[Path] = (), restore: bool = False) -> Tracked:
+    """Send the project's runs, and any at `paths`. `restore` brings back what users deleted."""
     require("mlflow", "track")
-    wanted: dict[str, Run] = {}
-    for entry in (entry for entry in finding.of_project(project) if entry.record):
-        key = f"{entry.system}/{entry.variant}@{entry.record.get('fingerprint', entry.origin)}"
-        params = {"recipe": entry.run.recipe, **entry.run.params} if entry.run else {}
-        tags = _tags(project, entry) | {KEY: key}
-        wanted.setdefault(key, Run(_name(entry), params, _points(entry), tags))
-    store = local_store(project)
-    receipt = store.with_suffix(".tracked")
+    problems: list[str] = []
+    entries = finding.of_project(project, problems)
+    for path in paths:
+        if not (found := [entry for entry in finding.find(path) if entry.run]):
+            raise ElccError(f"{path} holds no run of elcc's.")
+        entries += [type(entry)(entry.path.resolve(), entry.name) for entry in found]
+    for problem in problems:
+        warn("Not tracked: %s", problem)
+    wanted, store = contents.wanted(project, entries), Store(project.workspace)
+    receipt = store.folder / "mlflow.tracked"
 
     def state() -> str:
-        whole = store.is_file() and (project.root / store.name).exists()
-        return digest([wanted, whole and file_digest(store)])
+        sent = [one.content for one in wanted], problems, [*map(os.environ.get, NAMING)]
+        return digest([sent, str(store.file), store.file.is_file() and files.sha256(store.file)])
 
-    store.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(store.with_suffix(".lock")):
-        if team_server():
-            return _send(project, wanted)
+    store.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(store.folder / "mlflow.lock"):
         # Importing MLflow takes seconds, which are spared if neither side has changed.
-        last, _, page = receipt.read_text().partition(" ") if receipt.exists() else ("", "", "")
-        if last == state():
-            return Tracked(0, len(wanted), page)
-        tracked = _send(project, wanted)
-        files.write(receipt, f"{state()} {tracked.page}")
+        if not (team_server() or restore) and (last := _read(receipt)).get("state") == state():
+            return Tracked(0, *last["counts"])
+        with connected(store) as client:
+            tracked = _track(client, project, store, wanted, restore)
+        if not team_server():
+            files.write_json(receipt, {"state": state(), "counts": tracked[1:]})
     return tracked
 
 
-def _send(project: Project, wanted: dict[str, Run]) -> Tracked:
-    with connected(project) as client:
-        experiment = _experiment(client)
-        known: dict[str, list[Any]] = {}
-        token = None
+def _track(
+    client: Any, project: Project, store: Store, wanted: list[Wanted], restore: bool
+) -> Tracked:
+    experiment = _experiment(client)
+    if experiment.lifecycle_stage == "deleted":
+        if not restore:
+            return Tracked(0, len(wanted), len(wanted), None)
+        client.restore_experiment(experiment.experiment_id)
+    sender = _Sender(client, experiment.experiment_id, project.workspace != project.root)
+    known, written, deleted = sender.known(), 0, 0
+    with _sent_before(store, experiment) as ours:
+        due = []
+        for one in wanted:
+            run = known.get(one.identity)
+            # `mlflow gc` leaves no trace of a deleted run, but for our list.
+            gone = run.info.lifecycle_stage == "deleted" if run else one.identity in ours
+            if gone and not restore:
+                deleted += 1
+            elif gone or not run or sender.is_behind(run, one):
+                due.append((one, run))
+        with progress.bar("Sending to MLflow") if len(due) > 3 else _silent() as report:
+            for written, (one, run) in enumerate(due, start=1):
+                sender.send(one, run)
+                ours.update([] if run else [one.identity])
+                report(written, len(due))
+        if not team_server():
+            ours.update(known)
+        if not sender.is_visiting:
+            absent = ours.intersection(known).difference(one.identity for one in wanted)
+            for run in (known[identity] for identity in absent):
+                sender.retire(run, project, {one.tags["folder"] for one in wanted})
+    for name, view in views.as_tags(wanted).items():
+        # On a shared server a view would change with each colleague's runs.
+        if name not in experiment.tags or (view != experiment.tags[name] and not team_server()):
+            client.set_experiment_tag(experiment.experiment_id, name, view)
+    return Tracked(written, len(wanted), deleted, experiment.experiment_id)
+
+
+def _experiment(client: Any) -> Any:
+    """The one that MLflow's own variables name, or else ours."""
+    name, number = (os.environ.get(variable) for variable in NAMING)
+    if number and not name:
+        return client.get_experiment(number)
+    if not name and (team_server() or "").startswith("databricks"):
+        raise ElccError(
+            "Databricks names experiments by a path in its workspace. Set MLFLOW_EXPERIMENT_NAME "
+            "to one, such as /Shared/elcc."
+        )
+    kind = {"mlflow.experimentKind": "custom_model_development"}
+    name = name or EXPERIMENT
+    found = client.get_experiment_by_name(name)
+    return found or client.get_experiment(client.create_experiment(name, tags=kind))
+
+
+class _Sender(NamedTuple):
+    client: Any
+    experiment: str
+    is_visiting: bool  # from the passing copy of a DVC experiment, which only adds its new runs
+
+    def known(self) -> dict[str, Any]:
+        """elcc's runs by identity. Of several, one that is active and finished stands for all."""
+        from mlflow.entities import ViewType
+
+        runs, token = [], None
         while True:
-            page = client.search_runs([experiment], f"tags.`{KEY}` != ''", page_token=token)
-            for run in page:
-                known.setdefault(run.data.tags[KEY], []).append(run)
+            page = self.client.search_runs(
+                [self.experiment], f"tags.`{KEY}` != ''", ViewType.ALL, page_token=token
+            )
+            runs += page
             if not (token := page.token):
                 break
-        added = sum(_sync(client, experiment, wanted[key], known.get(key, [])) for key in wanted)
-        for run in (run for key in known.keys() - wanted.keys() for run in known[key]):
-            if run.info.status == "RUNNING" and not _may_be_in_progress(run):
-                _discard(client, run)
-    link = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
-    return Tracked(added, len(wanted), link)
+        # An earlier elcc deleted its unfinished runs, after marking them as killed.
+        runs = [r for r in runs if (r.info.lifecycle_stage, r.info.status) != ("deleted", "KILLED")]
+        runs.sort(key=lambda r: (r.info.lifecycle_stage == "active", r.info.status == "FINISHED"))
+        return {contents.identity_of(run.data.tags): run for run in runs}
+
+    def is_behind(self, run: Any, one: Wanted) -> bool:
+        if run.info.status != "FINISHED" or CONTENT not in run.data.tags:
+            return True
+        # A colleague who has the whole corpus has sent more than its record could.
+        fuller = (run.data.tags.get("state"), one.tags["state"]) == ("built", "recorded")
+        if self.is_visiting or (fuller and team_server()):
+            return False
+        return run.data.tags[CONTENT] != one.content
+
+    def send(self, one: Wanted, run: Any) -> None:
+        """Each step can be repeated, so a run that was cut off is finished the next time."""
+        from mlflow.entities import Dataset, DatasetInput, InputTag, Param
+
+        client, (start, duration) = self.client, one.times
+        for problem in one.page.problems:
+            warn("%s is tracked without this: %s", one.entry.name, problem)
+        if run is None:
+            first = dict(one.tags)
+            if self.is_visiting and (name := os.environ.get("DVC_EXP_NAME")):
+                first |= {tags.NAME: f"{name} {one.name}", "dvc_experiment": name}
+            written = tags.changes({}, one.tags, False).set
+            run = client.create_run(self.experiment, start, written | first)
+        elif run.info.lifecycle_stage == "deleted":
+            client.restore_run(run.info.run_id)
+        number = run.info.run_id
+        params = [Param(n, value) for n, value in one.params.items() if n not in run.data.params]
+        client.log_batch(number, _new_points(one, run), params)
+        with tempfile.TemporaryDirectory() as folder:
+            one.write_artifacts(Path(folder))
+            client.log_artifacts(number, folder)
+        if md5 := one.dvc_hash:
+            source = json.dumps({"uri": f"{one.tags['folder']}/{records.CORPUS}"})
+            corpus = Dataset(one.entry.name[:500], md5, "local", source)
+            client.log_inputs(
+                number, [DatasetInput(corpus, [InputTag("mlflow.data.context", "corpus")])]
+            )
+        link = f"#/experiments/{self.experiment}/runs/{number}/artifacts"
+        self._tag(run, one.described(link), False, one.content)
+        client.set_terminated(number, "FINISHED", run.info.start_time + duration)
+
+    def retire(self, run: Any, project: Project, taken: set[str]) -> None:
+        """Say so where a run's folder now holds another run, or none."""
+        present, info = run.data.tags, run.info
+        folder = present.get("folder", "")
+        elsewhere = folder not in taken and (project.root / folder / records.RUN).exists()
+        if info.lifecycle_stage != "active" or elsewhere or "dvc_experiment" in present:
+            return
+        state = "superseded" if folder in taken else "removed"
+        if present.get("state") != state:
+            name = present.get(tags.NAME, "").split(": ", present.get("state") in _RETIRED)[-1]
+            name = f"{state} {info.run_id[:4]}: {name}"
+            self._tag(run, {"state": state, tags.NAME: name}, True, state)
+        if info.status == "RUNNING":
+            self.client.set_terminated(info.run_id, "KILLED")
+
+    def _tag(self, run: Any, wanted: Mapping[str, str], others_stay: bool, content: str) -> None:
+        from mlflow.entities import RunTag
+
+        # Read again, since someone may have edited it while the artifacts were sent.
+        present = self.client.get_run(run.info.run_id).data.tags
+        changes = tags.changes(present, wanted, others_stay)
+        for name in changes.deleted:
+            self.client.delete_tag(run.info.run_id, name)
+        changed = [RunTag(*tag) for tag in (changes.set | {CONTENT: content}).items()]
+        self.client.log_batch(run.info.run_id, tags=changed)
 
 
-def _experiment(client: Any) -> str:
-    found = client.get_experiment_by_name(EXPERIMENT)
-    if found is None:
-        kind = {"mlflow.experimentKind": "custom_model_development"}
-        return client.create_experiment(EXPERIMENT, tags=kind)
-    if found.lifecycle_stage == "deleted":
-        client.restore_experiment(found.experiment_id)
-    return found.experiment_id
+_RETIRED = ("superseded", "removed")
 
 
-def _may_be_in_progress(run: Any) -> bool:
-    """The local store is locked, but a colleague may be sending a run to a server right now."""
-    recent = time.time() < run.info.start_time / 1000 + SENDING_SECONDS
-    return recent and bool(team_server())
+def _new_points(one: Wanted, run: Any) -> list[Any]:
+    """MLflow takes a point twice only with another timestamp, and shows the latest of a step."""
+    from mlflow.entities import Metric
+
+    found, finished = [], run.info.status == "FINISHED"
+    for name, points in one.metrics.items():
+        last = run.data.metrics.get(name)
+        if not (finished and last == points[-1][1]):
+            moment = (
+                int(1000 * time.time()) if finished and last is not None else run.info.start_time
+            )
+            found += [Metric(name, value, moment, step) for step, value in points]
+    return found
 
 
-def _discard(client: Any, run: Any) -> None:
-    if run.info.status == "RUNNING":
-        client.set_terminated(run.info.run_id, "KILLED")
-    client.delete_run(run.info.run_id)
+@contextlib.contextmanager
+def _sent_before(store: Store, experiment: Any) -> Iterator[set[str]]:
+    """The identities of the runs that this project has put in the experiment."""
+    path = store.folder / "mlflow.sent"
+    ledger, key = _read(path), f"{experiment.experiment_id} {experiment.creation_time}"
+    sent = set(ledger.get(key, ()))
+    try:
+        yield sent
+    finally:
+        files.write_json(path, ledger | {key: sorted(sent)})
 
 
-def _sync(client: Any, experiment: str, wanted: Run, runs: list[Any]) -> bool:
-    """Keep one finished run with these results. Returns whether it had to be written."""
-    from mlflow.entities import Metric, Param
-
-    points, tags = wanted.points, wanted.tags
-    content = digest([points, tags])
-    finished = [run for run in runs if run.info.status == "FINISHED"]
-    # Updating a run in place keeps the notes and tags that people gave it.
-    same = [r for r in finished if r.data.tags.get("corpus_sha256") == tags.get("corpus_sha256")]
-    kept = same[0] if same else None
-    changed = kept is None or kept.data.tags.get(CONTENT) != content
-    if changed:
-        run = kept or client.create_run(experiment, tags=tags, run_name=wanted.name)
-        # Points with one timestamp are not duplicated, and the latest of a step is shown.
-        now = int(time.time() * 1000)
-        new = [p for p in points if kept is None or not p[0].startswith("train/")]
-        metrics = [Metric(name, value, now, step) for name, value, step in new]
-        params = [Param(_key(n), str(v)) for n, v in wanted.params.items()]
-        client.log_batch(run.info.run_id, metrics, params, _run_tags(tags | {CONTENT: content}))
-        client.set_terminated(run.info.run_id)
-    # On a shared server, another corpus of the same settings is a colleague's, and stays.
-    shared = bool(team_server())
-    for run in runs:
-        spare = run in same or not shared if run in finished else not _may_be_in_progress(run)
-        if run is not kept and spare:
-            _discard(client, run)
-    return changed
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
-def _name(entry: Entry) -> str:
-    """Tags are hidden in MLflow's table, so a warning stands in the name too."""
-    return f"{entry.name} ({entry.run.warning})" if entry.run and entry.run.flags else entry.name
-
-
-def _run_tags(tags: dict[str, str]) -> list[Any]:
-    from mlflow.entities import RunTag
-
-    return [RunTag(name, value) for name, value in tags.items()]
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[^\w\-. ]", "_", name)[:200]
-
-
-def _points(entry: Entry) -> list[tuple[str, float, int]]:
-    """Metrics under names that all systems share, so that they compare in one view."""
-    values = {_key(name): value for name, value in entry.scores().items()}
-    values |= documents.statistics_in(entry.record) | {"seconds": entry.record.get("seconds")}
-    for name, score in entry.record.get("metrics", {}).get("extended", {}).items():
-        values |= {name: score["value"], f"{name}_baseline": score.get("baseline")}
-    points = [(name, value, 0) for name, value in values.items()]
-    curves = documents.read_curves(entry.path)
-    for name in sorted(curves.keys() - {"update"}):
-        steps = zip(curves[name], curves["update"], strict=True)
-        points += [(f"train/{_key(name)}", value, int(update)) for value, update in steps]
-    return [
-        (n, float(v), s) for n, v, s in points if isinstance(v, int | float) and math.isfinite(v)
-    ]
-
-
-def _tags(project: Project, entry: Entry) -> dict[str, str]:
-    shown = "recipe", "scale", "device", "processor", "decoding", "corresponds_to", "code"
-    tags = {name: getattr(entry.run, name, None) for name in (*shown, "corpus_sha256", *FLAGS)}
-    tags["warning"] = (entry.run and entry.run.warning) or None
-    tags |= {"system": entry.system, "variant": entry.variant, "origin": entry.origin}
-    tags["folder"] = entry.path.relative_to(project.root).as_posix()
-    if entry.system in project.systems:
-        tags |= msgspec.structs.asdict(project.systems[entry.system].system)
-        if entry.origin == "published":
-            del tags["seeding_available"]  # ours describes our implementation
-    return {name: str(value) for name, value in tags.items() if value is not None}
+def _silent() -> contextlib.nullcontext[progress.Report]:
+    return contextlib.nullcontext(lambda done, total: None)
