@@ -108,7 +108,7 @@ class Navigation(System):
         self, agents: Any, meanings: Columns, key: Array, world: None, greedy: bool
     ) -> np.ndarray:
         """The symbol for each `position`, which is a pair of x and y."""
-        pairs = {"meaning": meanings["position"]} if "position" in meanings else meanings
+        pairs = {asking.BARE: meanings["position"]} if "position" in meanings else meanings
         logits = self.logits(agents, jnp.asarray(asking.matrix(pairs, ("x", "y")), float))
         return np.asarray(channels.discrete(greedy)(key, logits)[1])[:, None]
 

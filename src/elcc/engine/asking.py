@@ -1,33 +1,32 @@
 """Putting users' meanings and messages to stored agents."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import jax
 import numpy as np
 
-from elcc.corpus.choices import listing
-from elcc.corpus.names import MEANING
 from elcc.support.errors import ElccError
 
 PIECE = 1024  # rows asked at once
+BARE = "meaning"  # the one column of meanings that were given as rows, with no names
 Columns = Mapping[str, np.ndarray]
 
 
 def matrix(meanings: Columns, names: Sequence[str], axes: int = 1) -> np.ndarray:
     """The named columns side by side on a last axis, or else the bare rows that were given."""
-    if MEANING in meanings:
-        found = meanings[MEANING]
+    if BARE in meanings:
+        found = meanings[BARE]
     elif absent := [name for name in names if name not in meanings]:
-        raise ElccError(f"The meanings lack {listing(absent)}. They have {listing(meanings)}.")
+        raise ElccError(f"The meanings lack {_listed(absent)}. They have {_listed(meanings)}.")
     else:
         found = np.stack([meanings[name] for name in names], axis=-1)
     if found.shape[axes:] != (len(names),):
         lists = "a list of meanings" if axes == 1 else "a list of candidates for each message"
-        raise ElccError(f"Give {lists}, each with {len(names)} values: {listing(names)}.")
+        raise ElccError(f"Give {lists}, each with {len(names)} values: {_listed(names)}.")
     if found.dtype.kind not in "iuf" or not np.isfinite(found).all():
-        raise ElccError(f"The values of {listing(names)} must be numbers.")
+        raise ElccError(f"The values of {_listed(names)} must be numbers.")
     return found
 
 
@@ -47,3 +46,7 @@ def in_pieces(ask: Callable[..., Any], *arrays: np.ndarray) -> Any:
         answer = jax.device_get(ask(number, *(array[padded] for array in arrays)))
         answers.append(jax.tree.map(operator.itemgetter(slice(len(rows))), answer))
     return jax.tree.map(lambda *parts: np.concatenate(parts), *answers)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names)

@@ -10,7 +10,6 @@ import numpy as np
 from elcc import records
 from elcc.collection import questions
 from elcc.corpus.choices import several
-from elcc.corpus.names import MEANING
 from elcc.pipeline import runner
 from elcc.project.project import Project
 from elcc.records import Channel
@@ -113,13 +112,15 @@ def agents(run: str | os.PathLike) -> Agents:
 
 def _columns(meanings: Any) -> dict[str, np.ndarray]:
     """From a table, a mapping of columns, records, or bare rows."""
+    from elcc.engine.asking import BARE
+
     if hasattr(meanings, "columns"):
         meanings = {name: meanings[name].to_list() for name in meanings.columns}
     elif isinstance(meanings, str) or not isinstance(meanings, Iterable):
         raise ElccError("Give a list of meanings, or a table of them.")
     elif not isinstance(meanings, Mapping):
         rows = meanings if isinstance(meanings, np.ndarray) else list(meanings)
-        meanings = {MEANING: rows}
+        meanings = {BARE: rows}
         if len(rows) and all(isinstance(row, Mapping) for row in rows):
             meanings = {name: [row.get(name) for row in rows] for name in rows[0]}
     try:
