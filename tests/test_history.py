@@ -1,6 +1,13 @@
 """Snapshots of a language in training, and `elcc history`."""
 
+import io
+import json
+import shutil
+
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT
 from hypothesis import given
@@ -8,6 +15,8 @@ from hypothesis import strategies as st
 
 import elcc
 from elcc import records
+from elcc.analysis import published, suite
+from elcc.corpus import snapshots as stored
 from elcc.engine import loop
 from elcc.engine.snapshots import UTTERANCES, schedule
 from elcc.pipeline import runner
@@ -101,3 +110,54 @@ def test_an_interrupted_run_keeps_its_snapshots(navigated, tmp_path, monkeypatch
     with pytest.raises(KeyboardInterrupt):
         trained(tmp_path)
     assert run.read(trained(tmp_path)).files == run.read(navigated).files
+
+
+def test_history_gives_any_metric_for_each_snapshot(navigated, sandbox):
+    table = elcc.history(navigated, "unique tokens,homonymy")
+    assert list(table) == ["update", "success", "Unique Tokens", "homonymy"]
+    last = elcc.analyze(snapshots_of(navigated)[-1].corpus, "homonymy")["metrics"]
+    assert table["homonymy"].iloc[-1] == last["extended"]["homonymy"]["value"]
+    assert table["homonymy"].iloc[-1] < table["homonymy"].iloc[0] - 0.5
+    assert tuple(last["analysis"]) == published.KEYS
+
+    printed = sandbox.elcc("history", navigated, "--csv", "--plot", "a.svg")
+    assert "topsim: a sample of 2,500 records" in sandbox.stderr
+    rows = pd.read_csv(io.StringIO(printed), float_precision="round_trip").to_dict("records")
+    assert rows == suite.of_run(navigated)["metrics"]["history"]
+    assert "topsim" in (sandbox / "a.svg").read_text()
+    sandbox.write("mine.svg", "mine")
+    assert "overwrite" in sandbox.elcc("history", navigated, "--plot", "mine.svg", fails=True)
+
+
+def test_history_names_what_it_lacks(navigated, tmp_path):
+    with pytest.raises(elcc.ElccError, match="trained without snapshots"):
+        elcc.history(ROOT / "tests/stored/format-1/nav-to-center")
+    with pytest.raises(elcc.ElccError, match="Did you mean 'topsim'"):
+        elcc.history(navigated, "topsin")
+    copy = shutil.copytree(navigated, tmp_path / "run")
+    record = suite.of_run(copy)
+    (copy / records.METADATA).write_text(json.dumps(record))
+    stored.write(copy / records.SNAPSHOTS)
+    with pytest.raises(elcc.ElccError, match="not the file that the run's record describes"):
+        elcc.history(copy)
+    (copy / records.SNAPSHOTS).unlink()
+    assert elcc.history(copy).to_dict("records") == record["metrics"]["history"]
+    with pytest.raises(elcc.ElccError, match="not on this machine"):
+        elcc.history(copy, "zipf")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"update": [0]},
+        {"update": [0.5], "message": [[1]]},
+        {"update": [0], "message": ["1 2"]},
+        {"update": [0, 1], "message": [[1], None]},
+        {"update": [0], "message": [[1]], "scores": [{"success": "high"}]},
+        {"update": [0], "message": [[1]], "utterances": [[{"step": 0}]]},
+    ],
+)
+def test_another_programs_snapshots_are_checked(columns, tmp_path):
+    pq.write_table(pa.table(columns), tmp_path / records.SNAPSHOTS)
+    with pytest.raises(elcc.ElccError, match="must have whole numbers"):
+        snapshots.read(tmp_path, records.Channel())
