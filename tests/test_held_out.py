@@ -12,6 +12,7 @@ from scipy import stats
 import elcc
 from elcc.engine import loop
 from elcc.engine.split import Split
+from elcc.engine.system import aimless
 
 GAMES = {
     "discrimination": "egg-discrimination/4-attr_4-val_3-dist_0-seed",
@@ -22,7 +23,9 @@ KEY = jax.random.key(0)
 
 
 def split_of(attributes, values, held_out, seed=0):
-    return Split(SimpleNamespace(attributes=attributes, values=values, held_out=held_out, seed=seed))
+    return Split(
+        SimpleNamespace(attributes=attributes, values=values, held_out=held_out, seed=seed)
+    )
 
 
 def as_set(items):
@@ -62,7 +65,7 @@ def test_no_value_is_held_out_more_than_chance_allows(attributes, values):
 @pytest.mark.parametrize("name", GAMES)
 def test_training_shows_neither_agent_a_held_out_item(name, recipe, tmp_path):
     """Whatever either agent is shown, as a target or a distractor, passes through `seen`."""
-    sizes = {"batch": 32, "updates": 12, "snapshots": 0, "lines": 1000}
+    sizes = {"batch": 32, "updates": 12, "snapshots": 0, "lines": 1000, "optimiser": "adam"}
     sizes |= {"training_games": 384} if recipe == "original" else {}
     plain, shown = game_of(GAMES[name], recipe=recipe, held_out=0.3, **SMALL, **sizes), set()
 
@@ -92,7 +95,7 @@ def test_a_receiver_that_knows_only_the_seen_items_fails_the_others():
         def answer(self, agents, summary, items, key):
             return {"success": ~Split(self.settings).is_held_out(items)}
 
-    scores = Rote(plain.settings).evaluate(plain.begin(KEY)[0].agents, KEY, None, True)
+    scores = Rote(plain.settings).evaluate(aimless(loop.untrained(plain)), KEY, None, True)
     assert (scores["success"], scores["success_held_out"]) == (1, 0)
 
 

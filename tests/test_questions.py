@@ -16,7 +16,9 @@ from scipy import stats
 import elcc
 
 STORED = ROOT / "tests/stored/format-1"
-TALK = "message,hue,shape\nwa ki,red,box\nwa ki,red,box\nwa ki,red,ball\nto ki,blue,box\nwa,red,ball\n"
+TALK = (
+    "message,hue,shape\nwa ki,red,box\nwa ki,red,box\nwa ki,red,ball\nto ki,blue,box\nwa,red,ball\n"
+)
 MEANINGS = [*itertools.product(range(4), repeat=3)]
 SLOTS = [[a, 4 + b, 8 + c] for a, b, c in MEANINGS]
 corpus_of = elcc.Corpus.from_lines
@@ -120,7 +122,10 @@ def test_each_shared_meaning_counts_once_with_its_commonest_message():
 
 @pytest.mark.parametrize(
     "meanings",
-    [[[a / 2, b, c] for a, b, c in MEANINGS], [{f"a{a}", f"b{b}", f"c{c}"} for a, b, c in MEANINGS]],
+    [
+        [[a / 2, b, c] for a, b, c in MEANINGS],
+        [{f"a{a}", f"b{b}", f"c{c}"} for a, b, c in MEANINGS],
+    ],
 )
 def test_vectors_and_sets_are_shared_too(meanings):
     found = pair(corpus_of(SLOTS, meanings), corpus_of(SLOTS[:5:-1], meanings[:5:-1]))
@@ -145,7 +150,9 @@ def test_an_undefined_similarity_has_a_reason(other, reason):
 def test_compare_puts_a_users_file_beside_runs(sandbox):
     run = elcc.read(STORED / "egg-reconstruction")
     table = run.meanings.filter(like="attr_")
-    table["message"] = [" ".join("abcdefghijkl"[token] for token in line) for line in run.messages()]
+    table["message"] = [
+        " ".join("abcdefghijkl"[token] for token in line) for line in run.messages()
+    ]
     table.to_csv(sandbox / "mine.csv", index=False)
     paths = STORED / "egg-reconstruction", "mine.csv", STORED / "nav-to-center"
     found = json.loads(sandbox.elcc("compare", *paths, "--metrics", "topsim", "--json"))

@@ -1,7 +1,7 @@
 """Counting integer keys, and the entropy of counts."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,15 @@ def tally(
 def merged(tallies: list[tuple[np.ndarray, np.ndarray]], size: int) -> tuple[np.ndarray, ...]:
     keys, counts = map(np.concatenate, zip(*tallies, strict=True))
     return tally(keys, size, counts) if len(tallies) > 1 else tallies[0]
+
+
+def table(rows: Ragged, width: int) -> Any:
+    """A sparse array of how often each row holds each value."""
+    from scipy import sparse
+
+    kind = np.int32 if len(rows.values) < 2**31 else np.int64
+    places = rows.values.astype(kind, copy=False), rows.offsets.astype(kind)
+    return sparse.csr_array((np.ones(len(rows.values), kind), *places), (len(rows), width))
 
 
 def entropy(counts: np.ndarray) -> float:

@@ -2,11 +2,14 @@
 
 import abc
 import itertools
+import math
+import sys
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from elcc.analysis import counting
 from elcc.analysis.meanings import Meanings
 from elcc.analysis.options import Function, Options
 from elcc.analysis.sampling import Inapplicable, Undefined
@@ -15,6 +18,9 @@ from elcc.corpus.ragged import Ragged
 
 Rows = slice | np.ndarray
 GEOMETRIC = ("cosine", "euclidean", "manhattan")
+FEW = 500  # records
+LONG = 1000  # tokens
+MOST_CELLS = 2e11  # in the edit tables of all pairs of long messages, at max_records of 10,000
 
 
 class Distance(abc.ABC):
@@ -32,10 +38,13 @@ class Distance(abc.ABC):
 class Edit(Distance):
     """Levenshtein's, over tokens. A code holds the distance and what it is divided by."""
 
-    def __init__(self, lines: Ragged, name: str):
+    def __init__(self, lines: Ragged, name: str, most_records: int):
         self.name, self.lengths = name, lines.lengths.astype(np.int32)
+        _check_cost(lines.lengths, most_records)
         # RapidFuzz is fastest on strings of low code points.
         codes = np.unique(lines.values, return_inverse=True)[1]
+        if codes.max(initial=0) > sys.maxunicode:
+            raise Undefined(f"edit distance takes at most {sys.maxunicode + 1:,} different tokens")
         text = codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
         bounds = lines.offsets.tolist()
         self.strings = np.array([text[a:b] for a, b in itertools.pairwise(bounds)], object)
@@ -43,15 +52,19 @@ class Edit(Distance):
         spread = 0 if name == "raw" else self.longest - self.shortest
         self.size = (2 * spread + 1) * (self.longest + 1)
         self.lengths = self.lengths.astype(np.int32 if self.size < 2**31 else np.int64)
+        # Few records may be long ones. Given one list twice, cdist computes each pair once.
+        few = self.strings.tolist() if len(lines) <= FEW else None
+        self.table = None if few is None else self._edits(few, few)
+
+    def _edits(self, first: list[str], second: list[str]) -> np.ndarray:
+        kind = np.uint8 if self.longest < 256 else np.int32
+        return cdist(first, second, scorer=Levenshtein.distance, dtype=kind)
 
     def between(self, rows: Rows, columns: Rows) -> np.ndarray:
-        kind = np.uint8 if self.longest < 256 else np.int32
-        edits = cdist(
-            self.strings[rows].tolist(),
-            self.strings[columns].tolist(),
-            scorer=Levenshtein.distance,
-            dtype=kind,
-        )
+        if self.table is None:
+            edits = self._edits(self.strings[rows].tolist(), self.strings[columns].tolist())
+        else:
+            edits = self.table[rows][:, columns]
         if self.size == self.longest + 1:
             return edits
         extra = (self.lengths - self.shortest) * (self.longest + 1)
@@ -64,6 +77,17 @@ class Edit(Distance):
             return edits
         length = self.shortest + (extra / 2 if self.name == "mean-length" else extra)
         return edits / np.maximum(length, 0.5)
+
+
+def _check_cost(lengths: np.ndarray, most_records: int) -> None:
+    """An edit distance costs the product of two lengths, which no sample of records bounds."""
+    long = lengths[lengths > LONG].astype(float)
+    needed = math.ceil(10_000 * math.sqrt((long.sum() ** 2 - long @ long) / 2 / MOST_CELLS))
+    if needed > max(most_records, 10_000):
+        raise Undefined(
+            f"messages of up to {long.max():,.0f} tokens take too long to compare by edit "
+            f"distance; max_records={needed} allows it"
+        )
 
 
 class Hamming(Distance):
@@ -87,9 +111,7 @@ class Jaccard(Distance):
     name = "jaccard"
 
     def __init__(self, atoms: Ragged):
-        from scipy import sparse
-
-        self.sets = sparse.csr_array((np.ones(len(atoms.values), int), atoms.values, atoms.offsets))
+        self.sets = counting.table(atoms, int(atoms.values.max(initial=0)) + 1)
         self.sizes, self.base = atoms.lengths, int(atoms.lengths.max()) + 1
         self.size = 2 * self.base**2
 
@@ -100,6 +122,23 @@ class Jaccard(Distance):
     def decode(self, codes: np.ndarray) -> np.ndarray:
         union, shared = np.divmod(codes, self.base)
         return (union - shared) / np.maximum(union, 1)
+
+
+class OneHot(Distance):
+    """A geometric distance between labels as one-hot vectors, which are never written out."""
+
+    size = None
+    warning = "the meanings are not quantities, so their one-hot vectors are compared"
+
+    def __init__(self, atoms: Ragged, name: str):
+        self.name, self.sets = name, Jaccard(atoms)
+
+    def between(self, rows: Rows, columns: Rows) -> np.ndarray:
+        union, shared = np.divmod(self.sets.between(rows, columns), self.sets.base)
+        if self.name != "cosine":
+            return (union - shared) ** (0.5 if self.name == "euclidean" else 1.0)
+        norms = np.sqrt(np.maximum(self.sets.sizes[rows, None] * self.sets.sizes[columns], 1))
+        return np.round((union > 0) - shared / norms, 12)
 
 
 class Cosine(Distance):
@@ -164,7 +203,7 @@ def between_messages(lines: Ragged, vocabulary: np.ndarray | None, options: Opti
     """`vocabulary` spells the values of the lines, unless they are only numbers of units."""
     asked, by_character = options.message_distance, options.message_unit == "character"
     if not by_character and not callable(asked):
-        return Edit(lines, asked)
+        return Edit(lines, asked, options.max_records)
     tokens = lines.values if vocabulary is None else vocabulary[lines.values]
     messages: list = [tokens[a:b].tolist() for a, b in itertools.pairwise(lines.offsets)]
     if by_character:
@@ -174,7 +213,7 @@ def between_messages(lines: Ragged, vocabulary: np.ndarray | None, options: Opti
     if callable(asked):
         return Given(messages, asked)
     letters, lengths = arrow.items(arrow.of_values([*map(cells.characters, messages)]))
-    return Edit(Ragged.of(arrow.distinct(letters)[1], lengths), asked)
+    return Edit(Ragged.of(arrow.distinct(letters)[1], lengths), asked, options.max_records)
 
 
 def meaning_kind(meanings: Meanings, asked: str | Function) -> str | Function:
@@ -196,11 +235,6 @@ def between_meanings(meanings: Meanings, asked: str | Function) -> Distance:
     points = meanings.points()
     if kind not in GEOMETRIC or (points is None and not meanings.atom_names):
         raise Inapplicable(f"the meanings have no columns that {kind} distance applies to")
-    if labelled := points is None:
-        points = np.zeros((len(meanings.atoms), len(meanings.atom_names)), np.float32)
-        points[meanings.atoms.rows(), meanings.atoms.values] = 1
-    assert points is not None
-    found = Cosine(points) if kind == "cosine" else Minkowski(points, kind)
-    if labelled:
-        found.warning = "the meanings are not quantities, so their one-hot vectors are compared"
-    return found
+    if points is None:
+        return OneHot(meanings.atoms, kind)
+    return Cosine(points) if kind == "cosine" else Minkowski(points, kind)

@@ -24,7 +24,8 @@ def _whole_meanings(sample: Sample) -> np.ndarray:
 def _entropies(first: np.ndarray, second: np.ndarray) -> tuple[float, float, float]:
     """Of two arrays of codes: each one's entropy, and their mutual information."""
     width = int(second.max()) + 1
-    _, joint = counting.tally(first.astype(np.int64) * width + second, (first.max() + 1) * width)
+    size = (int(first.max()) + 1) * width
+    _, joint = counting.tally(first.astype(np.int64) * width + second, size)
     own = counting.entropy(np.bincount(first)), counting.entropy(np.bincount(second))
     return *own, max(own[0] + own[1] - counting.entropy(joint), 0.0)
 

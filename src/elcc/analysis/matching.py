@@ -4,6 +4,7 @@ import numpy as np
 
 from elcc.analysis import counting
 from elcc.analysis.sampling import Inapplicable, Sample, Score, Study, Undefined
+from elcc.corpus.ragged import Ragged
 
 MOST_CELLS = 25_000_000  # of the table of tokens by concepts
 
@@ -13,7 +14,6 @@ def cbm(study: Study) -> Score:
 
 
 def _match(sample: Sample) -> Score:
-    from scipy import sparse
     from scipy.optimize import linear_sum_assignment
 
     lines, atoms, names = sample.lines, sample.known.atoms, sample.known.atom_names
@@ -24,10 +24,8 @@ def _match(sample: Sample) -> Score:
     tokens, codes = counting.compact(lines.values, len(sample.corpus.vocabulary))
     if len(tokens) * len(names) > MOST_CELLS:
         raise Undefined(f"{len(tokens):,} tokens by {len(names):,} concepts are too many to match")
-    said = sparse.csr_array((np.ones(len(codes)), codes, lines.offsets), (len(lines), len(tokens)))
-    shape = len(atoms), len(names)
-    meant = sparse.csr_array((np.ones(len(atoms.values)), atoms.values, atoms.offsets), shape)
-    together = (said.T @ meant).toarray()
+    said = counting.table(Ragged(codes, lines.offsets), len(tokens))
+    together = (said.T.tocsr() @ counting.table(atoms, len(names))).toarray()
     # Among equally heavy matchings, the one that leaves the fewest tokens out wins.
     uses = np.bincount(codes)
     rows, columns = linear_sum_assignment(together + uses[:, None] / (2 * uses.sum()), True)

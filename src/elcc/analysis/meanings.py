@@ -28,11 +28,12 @@ class Meanings:
     def of(table: pa.Table) -> "Meanings":
         columns = [name for name in table.column_names if name.startswith(ATTRIBUTE)]
         names = [n if n[len(ATTRIBUTE) :].isdigit() else n[len(ATTRIBUTE) :] for n in columns]
-        found = [_in_order(table[name]) for name in columns]
-        values = [own for own, _ in found]
-        attributes = np.array([codes for _, codes in found], np.int64)
-        attributes = attributes.reshape(len(names), len(table)).T
-        atoms = Ragged.of_matrix(attributes + np.cumsum([0, *map(len, values)])[:-1])
+        values, attributes = [], np.empty((len(table), len(names)), np.int32, order="F")
+        for place, name in enumerate(columns):
+            own, attributes[:, place] = _in_order(table[name])
+            values.append(own)
+        firsts = np.cumsum([0, *map(len, values)], dtype=np.int32)[:-1]
+        atoms = Ragged.of_matrix(np.add(attributes, firsts, order="C"))
         atom_names = [f"{n}={value}" for n, own in zip(names, values, strict=True) for value in own]
         if are_sets := CONCEPTS in table.column_names:
             members, lengths = arrow.items(table[CONCEPTS])

@@ -17,6 +17,7 @@ from elcc.corpus.ragged import Ragged
 # The commonest candidates are kept, so that the table of weights stays small.
 MOST_FORMS, MOST_MEANINGS = 1500, 400
 MOST_TOKENS = 60_000
+LONGEST = 20_000  # tokens in a message: choosing among its occurrences costs the square
 
 
 class Morpheme(NamedTuple):
@@ -197,6 +198,8 @@ def csar(study: Study) -> Score:
         raise Inapplicable("continuous meanings need a column of labels for this")
     if not len(sample.lines.values):
         raise Undefined("every message is empty")
+    if sample.lines.lengths.max() > LONGEST:
+        raise Undefined(f"a message is longer than {LONGEST:,} tokens")
     induction = Induction(sample, options)
     forms, senses = induction.forms, induction.senses
     found = induction.run(options.csar_morphemes)

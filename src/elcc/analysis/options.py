@@ -19,6 +19,10 @@ _LEAST = {
     **{"seed": 0, "shuffles": 0, "permutations": 0, "harris_context": 2},
     **{"max_records": 3, "permutation_records": 3},
 }
+_MOST = {
+    **{"shuffles": 10**6, "permutations": 10**6, "permutation_records": 5000},
+    **{"csar_form": 64, "csar_meaning": 16},
+}
 PERMUTATIONS = 999
 
 
@@ -50,6 +54,8 @@ class Options:
                 least = _LEAST.get(name, 1)
                 if not isinstance(value, numbers.Integral) or value < least:
                     raise ElccError(f"{name} must be a whole number, at least {least}.")
+                if value > _MOST.get(name, value):
+                    raise ElccError(f"{name} can be at most {_MOST[name]:,}.")
 
     @property
     def mantel_permutations(self) -> int:

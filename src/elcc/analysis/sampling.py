@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -104,12 +104,12 @@ class Study:
         score = measure(sample)
         if shuffled and self.options.shuffles:
             rng = self.generator()
-            orders = [rng.permutation(len(sample)) for _ in range(self.options.shuffles)]
-            mixed = [Sample(sample.corpus, sample.known.take(o), len(sample)) for o in orders]
+            orders = (rng.permutation(len(sample)) for _ in range(self.options.shuffles))
+            mixed = (Sample(sample.corpus, sample.known.take(o), len(sample)) for o in orders)
             if values := _values(measure, mixed):
                 score |= {"baseline": float(np.mean(values)), "seed": self.options.seed}
         if len(sample) < sample.population:
-            groups = [sample.take(rows) for rows in np.array_split(np.arange(len(sample)), GROUPS)]
+            groups = map(sample.take, np.array_split(np.arange(len(sample)), GROUPS))
             values, interval = _values(measure, groups), None
             if len(values) == GROUPS:
                 margin = STUDENT_T * float(np.std(values, ddof=1)) / math.sqrt(GROUPS)
@@ -121,7 +121,7 @@ class Study:
         return score | {"records": len(sample)}
 
 
-def _values(measure: Callable[[Sample], Score], samples: list[Sample]) -> list[float]:
+def _values(measure: Callable[[Sample], Score], samples: Iterable[Sample]) -> list[float]:
     values = []
     for sample in samples:
         try:

@@ -8,11 +8,12 @@ import numpy as np
 from elcc.analysis import counting, distances
 from elcc.analysis.distances import Distance
 from elcc.analysis.options import Options
-from elcc.analysis.sampling import Sample, Score, Study, Undefined
+from elcc.analysis.sampling import MOST_RECORDS, Sample, Score, Study, Undefined
 from elcc.corpus.ragged import Ragged
 from elcc.support.threads import in_threads
 
 BAND = 128  # records compared with all later ones at a time
+MOST_SORTED = 10_000  # records, where every pair's distances are kept
 Units = Callable[[Sample], tuple[Ragged, np.ndarray | None]]  # messages, and what spells them
 
 
@@ -43,15 +44,16 @@ def similarity(study: Study, units: Units) -> Score:
 def _affordable(study: Study) -> int:
     options, probe = study.options, study.sample(meanings=True, most=1).known
     geometric = distances.meaning_kind(probe, options.meaning_distance) in distances.GEOMETRIC
-    return affordable(study.messages.mean_length, options, 11.0 if geometric else 1.0)
+    return affordable(study.messages.mean_length, options, geometric)
 
 
-def affordable(mean: float, options: Options, cost: float = 1.0) -> int:
+def affordable(mean: float, options: Options, are_sorted: bool = False) -> int:
     """Fewer records where a pair costs more: long messages, or distances that must be sorted."""
-    cost = max(cost, mean * math.ceil(mean / 64) / 16)
+    cost = max(11.0 if are_sorted else 1.0, mean * math.ceil(mean / 64) / 16)
     if callable(options.meaning_distance) or callable(options.message_distance):
-        cost = max(cost, 100.0)
-    return max(int(options.max_records / math.sqrt(cost)), min(20, options.max_records))
+        cost, are_sorted = max(cost, 100.0), True
+    most = max(int(options.max_records / math.sqrt(cost)), min(20, options.max_records))
+    return min(most, MOST_SORTED if are_sorted else MOST_RECORDS)
 
 
 def _sides(units: Units, sample: Sample, options: Options) -> tuple[Distance, Distance]:

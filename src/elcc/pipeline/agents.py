@@ -62,7 +62,7 @@ class Agents:
         if among and any(len(column) != len(tokens) for column in among.values()):
             raise ElccError("Give one list of candidates for each message.")
         answers = self._game.ask_receiver(self._weights, tokens, among, self._world)
-        return pd.DataFrame({n: c if c.ndim == 1 else list(c) for n, c in answers.items()})
+        return pd.DataFrame({name: column.tolist() for name, column in answers.items()})
 
     def play(
         self,
