@@ -1,11 +1,10 @@
 """Snapshots of a language in training, and `elcc history`."""
 
-import io
+import csv
 import json
 import shutil
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -122,7 +121,9 @@ def test_history_gives_any_metric_for_each_snapshot(navigated, sandbox):
 
     printed = sandbox.elcc("history", navigated, "--csv", "--plot", "a.svg")
     assert "topsim: a sample of 2,500 records" in sandbox.stderr
-    rows = pd.read_csv(io.StringIO(printed), float_precision="round_trip").to_dict("records")
+    rows = [
+        {name: float(row[name]) for name in row} for row in csv.DictReader(printed.splitlines())
+    ]
     assert rows == suite.of_run(navigated)["metrics"]["history"]
     assert "topsim" in (sandbox / "a.svg").read_text()
     sandbox.write("mine.svg", "mine")

@@ -226,3 +226,13 @@ def test_a_column_named_line_is_a_meaning_unless_it_numbers_the_rows(sandbox):
 
     assert read(*["north", "south"] * 3) == read(1, 2, 1, 2, 1, 2) == ["attr_line", "attr_hue"]
     assert read(3, 4, 7, 8, 9, 12) == ["attr_hue"]
+
+
+@pytest.mark.parametrize(
+    ("system", "column"), [("rlupus", "attr_0"), ("egg-reconstruction", "attr_1")]
+)
+def test_rows_that_are_left_out_leave_no_trace_in_the_statistics(system, column):
+    part = elcc.read(ROOT / "tests/stored/format-1" / system, where={column: 1})
+    alone = elcc.Corpus.from_lines(list(part))
+    assert part.counts.min() > 0
+    assert elcc.analyze(part)["metrics"]["analysis"] == elcc.analyze(alone)["metrics"]["analysis"]

@@ -54,7 +54,7 @@ class Options:
                 least = _LEAST.get(name, 1)
                 if not isinstance(value, numbers.Integral) or value < least:
                     raise ElccError(f"{name} must be a whole number, at least {least}.")
-                if value > _MOST.get(name, value):
+                if name in _MOST and int(value) > _MOST[name]:
                     raise ElccError(f"{name} can be at most {_MOST[name]:,}.")
 
     @property

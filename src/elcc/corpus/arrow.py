@@ -171,11 +171,7 @@ def take(column: Column, rows: np.ndarray) -> pa.Array:
 def encoded(column: Column) -> pa.DictionaryArray:
     """Each different single value once; null is one of them."""
     if isinstance(column, pa.DictionaryArray) and not column.null_count:
-        used, codes = np.zeros(len(column.dictionary), bool), numbers(column.indices)
-        used[codes] = True
-        if used.all():
-            return column
-        return coded(column.dictionary.filter(of_numpy(used)), (np.cumsum(used) - 1)[codes])
+        return used(column)
     if pa.types.is_dictionary(column.type) or not len(column):
         column = whole(column)
     found = pc.dictionary_encode(
@@ -183,6 +179,15 @@ def encoded(column: Column) -> pa.DictionaryArray:
     )
     parts = chunks(found)  # they share the last one's dictionary
     return coded(parts[-1].dictionary, np.concatenate([numbers(part.indices) for part in parts]))
+
+
+def used(column: pa.DictionaryArray) -> pa.DictionaryArray:
+    """Without the values that no cell has."""
+    found, codes = np.zeros(len(column.dictionary), bool), numbers(column.indices)
+    found[codes] = True
+    if found.all():
+        return column
+    return coded(column.dictionary.filter(of_numpy(found)), (np.cumsum(found) - 1)[codes])
 
 
 def coded(values: pa.Array, codes: np.ndarray) -> pa.DictionaryArray:

@@ -29,6 +29,7 @@ def blocks(table: Table, column: Column, account: Account) -> list[Block]:
     found, first = [], 0
     for chunk in arrow.chunks(column):
         shared = isinstance(chunk, pa.DictionaryArray)
+        chunk = arrow.used(chunk) if shared else chunk  # rows may have been left out
         order = arrow.numbers(chunk.indices) if shared else None
         items, lengths = arrow.items(chunk.dictionary if shared else chunk)
 

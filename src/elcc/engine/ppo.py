@@ -10,6 +10,7 @@ from jax import Array
 from elcc.engine import noise
 from elcc.engine.learner import Agents, Learner
 from elcc.settings import PPOSettings
+from elcc.support.errors import ElccError
 
 
 class Experience(NamedTuple):
@@ -93,6 +94,11 @@ def optimise(
         return step(learner, rollout, key)
     rows = len(jax.tree.leaves(rollout)[0])
     size = rows // settings.minibatches
+    if not size:
+        raise ElccError(
+            f"minibatches is {settings.minibatches:,}, and its limit is the {rows:,} rows "
+            "of a rollout."
+        )
     keys = jax.random.split(key, passes + 1)
     order = noise.permutation(keys[0], (settings.epochs, rows))[:, : size * settings.minibatches]
 
