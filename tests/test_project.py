@@ -103,8 +103,8 @@ def test_validation_compares_the_files_of_a_run(urns):
     assert "Valid" in urns.elcc("validate")
     for file, old, new, problem in (
         ("metadata.json", '"Line Count": 500', '"Line Count": 501', "gives Line Count as 501"),
-        ("curves.csv", "success", "loss", "curves.csv is not the one"),
-        ("corpus.jsonl", "]\n[", ",", "1 lines, not 500"),
+        ("curves.csv", "success", "loss", "curves.csv is not the file"),
+        ("corpus.jsonl", "]\n[", ",", "corpus.jsonl is not the file"),
         ("run.json", '"lines": 500,\n  "corpus', '"lines": "many",\n  "corpus', "Expected `int`"),
         ("run.json", '"format": 2', '"format": 3', "Upgrade elcc"),
     ):

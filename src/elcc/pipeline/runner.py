@@ -119,8 +119,8 @@ def _has_been_trained(project: Project, job: Job) -> bool:
 def _within_memory() -> Iterator[None]:
     try:
         yield
-    except (MemoryError, RuntimeError) as error:
-        if not isinstance(error, MemoryError) and not re.search(
+    except (MemoryError, OverflowError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not re.search(
             "RESOURCE_EX|Out of memory", str(error)
         ):
             raise
