@@ -84,6 +84,7 @@ stages:
     cmd: elcc report --listed
     deps:
     - data/corpora
+    - data/studies
     - data/summary
     - ecs
     - src/elcc/report

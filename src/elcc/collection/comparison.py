@@ -124,7 +124,7 @@ class Comparison:
             for run in runs
         ]
 
-    def _labels(self) -> list[Row]:
+    def labels(self) -> list[Row]:
         """What tells the conditions apart; or else, what the only one is."""
         heads = [self._head(condition) for condition in self.conditions]
         same = [key for key in ("system", "variant") if len({head[key] for head in heads}) == 1]
@@ -133,7 +133,7 @@ class Comparison:
 
     def for_people(self, metrics: Sequence[str]) -> list[Row]:
         found = []
-        for label, condition, runs in zip(self._labels(), self.conditions, self.runs, strict=True):
+        for label, condition, runs in zip(self.labels(), self.conditions, self.runs, strict=True):
             row: Row = {key: None if v is None else conditions.shown(v) for key, v in label.items()}
             row["seeds"] = len(runs)
             row |= {m: _cell(conditions.estimate(runs, m), len(runs)) for m in metrics}
@@ -141,8 +141,13 @@ class Comparison:
         return found
 
     def plot(self, path: Path, metrics: Sequence[str], x: str | None = None) -> None:
+        plots.write(path, *self.panels(metrics, x))
+
+    def panels(
+        self, metrics: Sequence[str], x: str | None = None
+    ) -> tuple[dict[str, dict[str, list[plots.Point]]], str]:
         """Along the x axis, the setting with the most values; a series for each of the rest."""
-        labels = self._labels()
+        labels = self.labels()
         spread = {key: len({conditions.shown(row[key]) for row in labels}) for key in labels[0]}
         if x is not None and x not in spread:
             raise unknown("setting for --x", x, spread)
@@ -162,7 +167,7 @@ class Comparison:
             for metric in metrics:
                 values, mean, _, low, high = conditions.estimate(runs, metric)
                 panels[metric][series].append(plots.Point(place, mean, low, high, values))
-        plots.write(path, panels, x)
+        return panels, x
 
 
 def _cell(found: Estimate, seeds: int) -> str | None:

@@ -25,7 +25,7 @@ def check(game: System, world: Any, seeds: int) -> None:
     needed = 2 * seeds * sum(map(_bytes, traced.jaxpr.out_avals))  # the state, before and after
     # Compiling tells exactly, since it does away with many arrays. It is slow, so it comes last.
     if needed <= limit < needed + 8 * seeds * (largest := max(_arrays(traced.jaxpr.jaxpr))):
-        if largest > 1000 * limit:  # XLA's sizes would overflow
+        if largest > 10 * limit:
             needed += seeds * largest
         else:
             needed += seeds * traced.lower().compile().memory_analysis().temp_size_in_bytes

@@ -67,7 +67,7 @@ def resolve(project: Project) -> None:
             path.unlink()
     for name, content in wanted.items():
         _update(project.configs / name, content)
-    project.study_runs.mkdir(parents=True, exist_ok=True)  # `track` depends on it
+    project.study_runs.mkdir(parents=True, exist_ok=True)  # later stages depend on it
 
 
 def _update(path: Path, content: Any) -> None:
