@@ -15,7 +15,7 @@ stages:
   embed:
     foreach: ${images}
     do:
-      cmd: elcc stage embed '${key}'
+      cmd: elcc embed '${key}'
       deps:
       - data/configs/_images/${key}.json
       outs:

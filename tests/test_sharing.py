@@ -38,7 +38,7 @@ def test_an_export_loads_with_other_tools(urns):
         assert not croissant.metadata.issues.errors
         assert not croissant.metadata.issues.warnings, croissant.metadata.issues.warnings
         assert croissant.metadata.url and croissant.metadata.creators
-        assert ["MIT" in str(r["licences/licence"]) for r in croissant.records("licences")] == [1, 1]
+        assert ["MIT" in str(row) for row in croissant.records("licences")] == [True, True]
         records = [r["lines/tokens"] for r in croissant.records("lines")]
         one = datasets.load_dataset("out", "urns.8-states")["train"]["tokens"][:]
         count = len(datasets.load_dataset("out")["train"])

@@ -5,9 +5,11 @@ import json
 import shutil
 import sys
 
+import numpy as np
 import pytest
 from conftest import ROOT, Sandbox
 
+from elcc.collection import state
 from elcc.project import code, project
 from elcc.project.project import Project
 from elcc.support.errors import ElccError
@@ -203,3 +205,22 @@ def test_settings_from_before_recipes_are_never_read_as_original(checkout):
     checkout.replace("params.yaml", "recipe: original\n", "")
     with pytest.raises(ElccError, match="put your changes under `tuned:`"):
         Project(checkout.root).job("rlupus/9-player.run-0")
+
+
+def test_changed_images_and_damaged_embeddings_are_noticed(urns):
+    def embed(value):
+        np.save(urns / "features.npy", np.full((9, 3), value, np.float32))
+        assert current() is None
+        urns.elcc("embed", "mine")
+        return current()["sha256"]
+
+    def current():
+        return state.current_embeddings(Project(urns.root), "mine")
+
+    urns.add_params({"images": {"mine": {"path": "features.npy"}}})
+    assert embed(1) != embed(2)
+    (urns / "features.npy").unlink()
+    assert current()
+    matrix = urns / "data/embeddings/mine/embeddings.npy"
+    matrix.write_bytes(matrix.read_bytes()[:-1] + b"?")
+    assert current() is None

@@ -25,16 +25,6 @@ def train(name: str) -> None:
 
 
 @app.command()
-def embed(source: str) -> None:
-    from elcc.pipeline import embedding, recording
-    from elcc.project.project import Project
-
-    project = Project()
-    embedding.embed(project, source)
-    recording.note_images(project, source)
-
-
-@app.command()
 def work(name: str, orders: list[str]) -> None:
     from elcc.pipeline import worker
     from elcc.project.project import Project

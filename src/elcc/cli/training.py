@@ -168,10 +168,12 @@ def sample(
 @app.command()
 def embed(source: str, device: Device = None) -> None:
     """Encode the images of a source in params.yaml."""
-    from elcc.pipeline import embedding
+    from elcc.pipeline import embedding, recording
     from elcc.project.project import Project
 
-    embedding.embed(Project(), source, device)
+    project = Project()
+    embedding.embed(project, source, device)
+    recording.note_images(project, source)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from elcc import records
-from elcc.collection import excerpts
+from elcc.collection import embedded, excerpts
 from elcc.project.jobs import Job
 from elcc.project.project import Project
 from elcc.records import documents, outputs, run
@@ -16,9 +16,8 @@ MOST_NAMED = 3  # changes, in a reason
 
 def current_embeddings(project: Project, name: str) -> dict[str, Any] | None:
     """The record of a source's embeddings, unless they are missing or stale."""
-    record = documents.read_record(project.embeddings / name, ("source.json",))
-    current = record and record.get("fingerprint") == project.source_fingerprint(name)
-    return record if current else None
+    record = embedded.whole(project, name)
+    return None if record is None or embedded.images_changed(project, name) else record
 
 
 def is_analysed(project: Project, folder: Path) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from elcc import records
-from elcc.collection import state
+from elcc.collection import embedded, state
 from elcc.pipeline import dvc
 from elcc.project.project import Project
 from elcc.project.studies import Planned
@@ -28,9 +28,9 @@ def restore(project: Project, runs: Iterable[Planned]) -> None:
         mend(project, cache, folder, job.fingerprint)
     for source in {job.images["source"] for job, *_ in wanted if job.images}:
         folder = project.embeddings / source
-        cached = documents.json_in(cache.find(folder / "source.json"))
+        cached = documents.json_in(cache.find(folder / embedded.RECORD))
         current = cached.get("fingerprint") == project.source_fingerprint(source)
-        if current and cached != state.current_embeddings(project, source):
+        if current and not embedded.whole(project, source):
             dvc.ask(project, "checkout", "--force", f"embed@{source}")
 
 

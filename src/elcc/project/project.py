@@ -43,6 +43,7 @@ class Project:
         self.root, self.home = home or start, home or BUNDLED
         self._code = Code(self.home / "ecs")
         self._sources: dict[tuple, Hashes] = {}
+        self.image_versions: dict[str, str] = {}  # of each source's files, which are looked at once
         self.corpora = self.root / "data" / "corpora"
         self.runs = self.root / "data" / "runs"  # runs with other seeds or settings
         self.studies = self.root / "studies"  # a file for each

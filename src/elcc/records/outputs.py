@@ -87,6 +87,3 @@ def staged(folder: Path) -> Iterator[Path]:
         finally:
             shutil.rmtree(staging, ignore_errors=True)
             lock.unlink(missing_ok=True)
-
-
-replacing_folder = written.folder

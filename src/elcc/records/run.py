@@ -123,6 +123,3 @@ def write(folder: Path, run: Run) -> Run:
 
 def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-
-
-file_digest = files.sha256

@@ -20,9 +20,9 @@ def describe(rows: list[dict[str, Any]], description: str, sharer: credit.Sharer
         identity = {"@type": "cr:FileSet", "@id": name, "name": name}
         return identity | {"encodingFormat": encoding, "includes": f"systems/*/data/*/{file}"}
 
-    terms = "citeAs column equivalentProperty extract field fileObject fileProperty fileSet format includes "
-    terms += "isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated "
-    terms += "replace samplingRate separator source subField transform"
+    terms = "citeAs column equivalentProperty extract field fileObject fileProperty fileSet "
+    terms += "format includes isLiveDataset jsonPath key md5 parentField path recordSet references "
+    terms += "regex repeated replace samplingRate separator source subField transform"
     context = {
         "@language": "en",
         "@vocab": "https://schema.org/",
