@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from elcc.images.embeddings import MATRIX, RECORD, ROWS
 from elcc.project.jobs import digest
 from elcc.project.project import Project
 from elcc.records import documents
 from elcc.support import files
 
-RECORD, MATRIX, ROWS = "source.json", "embeddings.npy", "rows.parquet"
 MOST_FILES = 50_000  # watched one by one; of any more, only the names count
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from elcc import records
 from elcc.collection import embedded, state
+from elcc.images.embeddings import RECORD
 from elcc.pipeline import dvc
 from elcc.project.project import Project
 from elcc.project.studies import Planned
@@ -28,7 +29,7 @@ def restore(project: Project, runs: Iterable[Planned]) -> None:
         mend(project, cache, folder, job.fingerprint)
     for source in {job.images["source"] for job, *_ in wanted if job.images}:
         folder = project.embeddings / source
-        cached = documents.json_in(cache.find(folder / embedded.RECORD))
+        cached = documents.json_in(cache.find(folder / RECORD))
         current = cached.get("fingerprint") == project.source_fingerprint(source)
         if current and not embedded.whole(project, source):
             dvc.ask(project, "checkout", "--force", f"embed@{source}")
