@@ -42,13 +42,15 @@ class Entry:
 
     @functools.cached_property
     def run(self) -> runs.Run | None:
-        """Its typed record, if elcc made it."""
-        return runs.of(self.record, self.path) if "fingerprint" in self.record else None
+        """Its typed record, if elcc made it and it was read whole."""
+        part = "reading" in self.record and "lines" not in self.record
+        made = "fingerprint" in self.record and not part
+        return runs.of(self.record, self.path) if made else None
 
     @property
     def origin(self) -> str:
         """`rebuilt` by this project, `published` by the ELCC paper, or the user's `own`."""
-        if self.run:
+        if "fingerprint" in self.record:
             return "rebuilt"
         name = f"{self.system}/{self.path.resolve().name.removesuffix('.published')}"
         return "published" if name in published_statistics() else "own"
