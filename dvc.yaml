@@ -15,7 +15,7 @@ stages:
   embed:
     foreach: ${images}
     do:
-      cmd: elcc stage embed '${key}'
+      cmd: elcc embed '${key}'
       deps:
       - data/configs/_images/${key}.json
       outs:
@@ -84,6 +84,7 @@ stages:
     cmd: elcc report --listed
     deps:
     - data/corpora
+    - data/studies
     - data/summary
     - ecs
     - src/elcc/report
