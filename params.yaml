@@ -385,7 +385,7 @@ systems:
       test_candidates: 128
       training_share: 1
     original:
-      features: principal
+      features: unit
       components: 64
       feature_scale: 0.5
       embedding: 32
@@ -394,7 +394,7 @@ systems:
       batch: 256
       temperature: 1.0
       dropout: 0.1
-      learning_rate: 0.003
+      learning_rate: 0.008
       paper:
         features: stored
         components: 512
@@ -535,17 +535,17 @@ image_variants:
   generalizations-mu-goodman/photos-reference:
     {images: photos, corresponds_to: cub-reference, game: reference,
      vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, paper: {batch: 16, updates: 6300},
-     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300},
+     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300, width: 256, learning_rate: 0.0004},
      tuned: {pool_images: 5, updates: 1000, paper: {encoding: 512}}}
   generalizations-mu-goodman/photos-set_reference:
     {images: photos, corresponds_to: cub-set_reference, game: set_reference,
      vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, paper: {batch: 16, updates: 6300},
-     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300},
+     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300, width: 256, learning_rate: 0.0004},
      tuned: {pool_images: 5, updates: 1000, paper: {encoding: 512}}}
   generalizations-mu-goodman/photos-concept:
     {images: photos, corresponds_to: cub-concept, game: concept,
      vocabulary: 23, length: 8, examples: 5, lines: 133333, uniform_share: 0, paper: {batch: 16, updates: 6300},
-     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300},
+     original: {sight: embedding, batch: 16, pool_images: 0, updates: 6300, width: 256, learning_rate: 0.0004},
      tuned: {pool_images: 5, updates: 1000, paper: {encoding: 512}}}
 
   ec-at-scale/photos-1x1:

@@ -13,12 +13,22 @@ from elcc.pipeline import runner
 from elcc.project.project import Project
 from elcc.reading import snapshots
 from elcc.records import Channel, documents, verdict
+from elcc.support.errors import ElccError
 
 # For each recipe: a variant, and settings with which it learns soon.
 SHORT = {
     ("babyai-sr", "original"): ("GoToObj", {"updates": 400, "interval": 2}),
     ("babyai-sr", "tuned"): ("GoToObj", {"updates": 400}),
+    ("corpus-transfer-yao-et-al", "original"): (
+        "blobs",
+        {"updates": 200, "vocabulary": 100, "length": 6, "batch": 64, "candidates": 64},
+    ),
     ("corpus-transfer-yao-et-al", "tuned"): ("blobs", {"updates": 150, "vocabulary": 200}),
+    ("ec-at-scale", "original"): (
+        "blobs-1x2",
+        {"updates": 2500, "senders": 1, "receivers": 2, "length": 4, "test_candidates": 64}
+        | {"batch": 32, "candidates": 32, "sender_learning_rate": 0.003},
+    ),
     ("ec-at-scale", "tuned"): (
         "blobs-2x3",
         {"updates": 400, "senders": 2, "receivers": 3, "test_candidates": 128},
@@ -30,6 +40,11 @@ SHORT = {
         {"batch": 128, "training_games": 8192, "updates": 600},
     ),
     ("egg-reconstruction", "tuned"): ("4-attr_4-val_10-vocab_10-len", {"updates": 300}),
+    ("generalizations-mu-goodman", "original"): (
+        "blobs",
+        {"updates": 600, "game": "concept", "sight": "embedding", "validations": 3}
+        | {"pool_images": 0, "batch": 32, "examples": 5, "width": 64},
+    ),
     ("generalizations-mu-goodman", "tuned"): ("shapeworld-concept", {"updates": 400}),
     ("nav-to-center", "original"): ("temperature_1.29", {"updates": 60, "rollback": True}),
     ("rlupus", "original"): ("9-player.run-0", {"updates": 3000, "seat_width": 8}),
@@ -50,7 +65,9 @@ def test_every_recipe_is_covered():
 @pytest.mark.parametrize(
     ("system", "recipe", "variant", "settings"), CASES, ids=["/".join(case[:3]) for case in CASES]
 )
-def test_a_system_learns_and_repeats_itself(tmp_path, system, recipe, variant, settings):
+def test_a_system_learns_and_repeats_itself(
+    tmp_path, monkeypatch, system, recipe, variant, settings
+):
     box = Sandbox(tmp_path)
     shutil.copytree(ROOT / "ecs", box / "ecs")
     shutil.copy(ROOT / "params.yaml", tmp_path)
@@ -65,7 +82,7 @@ def test_a_system_learns_and_repeats_itself(tmp_path, system, recipe, variant, s
         own = {"images": "blobs", "components": 12, **settings}
         box.add_params({"images": source, "image_variants": {f"{system}/{variant}": own}})
     project, name = Project(tmp_path), f"{system}/{variant}"
-    lines = {"lines": 1100} if "lines" in project.job(name).params else {}
+    lines = {"lines": 1100} if "lines" in project.job(name, {"recipe": recipe}).params else {}
     job = project.job(name, settings | lines | {"seed": 7, "recipe": recipe})
     [run] = runner.train(project, [(job, box / "first")])
     from elcc.engine import loop
@@ -94,7 +111,8 @@ def test_a_system_learns_and_repeats_itself(tmp_path, system, recipe, variant, s
     taken = snapshots.read(box / "first", run.channel)
     assert taken[0].update == 0
     assert taken[0].scores["success"] < taken[-1].scores["success"]
-    assert list(taken[-1].corpus) == list(corpus)[: len(taken[-1].corpus)]
+    if lines:  # or else the corpus is in the order of its images, and a snapshot samples them
+        assert list(taken[-1].corpus) == list(corpus)[: len(taken[-1].corpus)]
     # Messages say more of their own meanings than of others'.
     topsim = elcc.analyze(corpus, "topsim", max_records=1000)["metrics"]["extended"]["topsim"]
     assert topsim["value"] > topsim["baseline"]
@@ -104,6 +122,27 @@ def test_a_system_learns_and_repeats_itself(tmp_path, system, recipe, variant, s
     assert len(elcc.read(box / "drawn")) == 30
     assert drawn.scores["success"] == pytest.approx(scores["success"], abs=0.05)
     assert json.loads((box / "drawn/run.json").read_text())["sample"]["from"] == job.fingerprint
+    if variant.startswith(("blobs", "shapeworld")):
+        monkeypatch.chdir(tmp_path)
+        check_asking(elcc.agents(box / "first"), corpus.meanings[:200], scores)
+
+
+def check_asking(agents, meanings, scores):
+    """What the sender says of an image or a concept leads the receiver to it."""
+    heard = agents.hear(said := agents.say(meanings))
+    assert agents.play(agents)["success"] == pytest.approx(scores["success"], abs=0.05)
+    if "row" in meanings:
+        rows = meanings["row"].to_numpy()
+        assert agents.say(rows) == said
+        among = np.stack([np.roll(rows, 97), rows], axis=1)
+        assert agents.hear(said, among)["choice"].mean() > 0.8
+        assert set(heard) == {"row", "attr_0"}
+    elif "kinds" in meanings:
+        assert (np.stack(heard["kinds"]) == np.stack(meanings["kinds"])).mean() > 0.65
+    else:
+        assert (heard["attr_0"] == meanings["attr_0"]).mean() > 0.05  # of 100 classes
+    with pytest.raises(ElccError, match=r"Rows are|concept"):
+        agents.say([10**6])
 
 
 @pytest.mark.parametrize(("system", "recipe", "variant"), [case[:3] for case in CASES[:-1]])
@@ -112,13 +151,20 @@ def test_the_papers_scale_traces(system, recipe, variant):
 
     project = Project(ROOT)
     name = f"{system}/{variant}" if "blobs" not in variant else project.matching([system])[-1]
-    game = game_of(name, project, recipe=recipe, scale="paper")
+    fine_tuned = (system, recipe) == ("generalizations-mu-goodman", "original")
+    encoder = {"encoder": project.params.images["photos"].encoder} if fine_tuned else {}
+    game = game_of(name, project, recipe=recipe, scale="paper", **encoder)
     key, data = jax.random.key(0), None
     if game.settings.__struct_fields__.count("candidates"):
         data = np.zeros((2000, game.settings.components), np.float32)
     elif system == "generalizations-mu-goodman":
         table = project.module(system, "concepts").classes(30)
         data = np.zeros((30, 100, 770), np.uint8), table
+        if fine_tuned:
+            pixels = jax.ShapeDtypeStruct((30, 40, 257, 257, 3), np.uint8)
+            data = project.recipe_module(system, recipe, "system").Stock(
+                pixels, table, pixels, [table]
+            )
     begun = jax.eval_shape(game.begin, key)
     *updated, curves = jax.eval_shape(game.update, *begun, key, 0.5, data)
     assert jax.tree.map(np.shape, tuple(updated)) == jax.tree.map(np.shape, begun)

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from elcc.collection import state
 from elcc.project.project import Project
-from elcc.records import outputs
 from elcc.records.run import Run
-from elcc.support import device, progress
+from elcc.support import device, files, progress
 from elcc.support.errors import ElccError
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def embed(project: Project, name: str, device_name: str | None = None) -> None:
     from elcc.images.embed import embed
 
     busy = f"Another process is embedding {name}."
-    with outputs.exclusive(project.work / f"embed-{name}.lock", busy), progress.bar(name) as report:
+    with files.exclusive(project.work / f"embed-{name}.lock", busy), progress.bar(name) as report:
         source, work = project.params.images[name], project.work / "embedding" / name
         embed(name, source, project.root, project.embeddings / name, work, report, fingerprint)
 

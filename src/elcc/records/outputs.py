@@ -20,9 +20,6 @@ _RECORDS = (records.RUN, records.METADATA)
 _SIGNATURE = re.compile(rb'(?s)(?=.*"fingerprint":).*"variant":|{\s*"format": \d+,\s*"system":')
 
 
-exclusive = files.exclusive
-
-
 def recorded(folder: Path) -> run.Run | None:
     """The folder's record, unless it has none that can be read."""
     try:
