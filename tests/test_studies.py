@@ -70,6 +70,13 @@ def test_a_study_grows_and_trains_only_what_is_new(urns, monkeypatch):
     assert "Did you mean 'size'" in urns.elcc("table", "--study", "sise", fails=True)
 
 
+def test_a_new_setting_keeps_the_value_that_the_runs_had(urns):
+    project = Project(urns.root)
+    studies.write(project, "s", studies.Grid(variants=["urns"], seeds=2))
+    grid = studies.extended(project, "s", [], {"lines": [60], "seed": [9], "states": [3]}, 1)
+    assert (grid.set, grid.seeds) == ({"lines": [500, 60], "seed": [0, 9], "states": [3]}, 2)
+
+
 def test_a_failed_run_is_counted_and_spares_the_others(urns):
     urns.without("mlflow")
     sabotage = """

@@ -106,7 +106,7 @@ def table(
     def rows(for_programs: bool) -> list[tables.Row]:
         chosen = found.metrics if for_programs and not asked else shown
         if each_run:
-            return found.run_rows(chosen)
+            return found.run_rows(chosen, not for_programs)
         return found.rows(chosen) if for_programs else found.for_people(chosen)
 
     if plot:

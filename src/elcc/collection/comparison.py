@@ -58,7 +58,7 @@ class Comparison:
         entries, failed, absent, stale = [], [], 0, list[str]()
         for job, folder, *_ in (run for run in runs if run.job.name in chosen):
             entry = Entry(folder, folder.relative_to(project.study_runs).as_posix())
-            if state.has_failed(job, folder):
+            if state.has_failed(job, folder) and not state.is_trained(project, job, folder):
                 failed.append(job)
             elif entry.run:
                 entries.append(entry)
@@ -116,9 +116,10 @@ class Comparison:
             found.append(row)
         return found
 
-    def run_rows(self, metrics: Sequence[str]) -> list[Row]:
+    def run_rows(self, metrics: Sequence[str], for_people: bool = False) -> list[Row]:
         return [
-            {"corpus": run["corpus"], **self._head(condition), "seed": run["seed"]}
+            {"corpus": run["corpus"]}
+            | (_spelt if for_people else dict)(self._head(condition) | {"seed": run["seed"]})
             | {key: run.get(key) for key in ("warning", *metrics)}
             for condition, runs in zip(self.conditions, self.runs, strict=True)
             for run in runs
@@ -134,8 +135,7 @@ class Comparison:
     def for_people(self, metrics: Sequence[str]) -> list[Row]:
         found = []
         for label, condition, runs in zip(self.labels(), self.conditions, self.runs, strict=True):
-            row: Row = {key: None if v is None else conditions.shown(v) for key, v in label.items()}
-            row["seeds"] = len(runs)
+            row = _spelt(label) | {"seeds": len(runs)}
             row |= {m: _cell(conditions.estimate(runs, m), len(runs)) for m in metrics}
             found.append(row | {key.replace("_", " "): n for key, n in condition.counts().items()})
         return found
@@ -168,6 +168,11 @@ class Comparison:
                 values, mean, _, low, high = conditions.estimate(runs, metric)
                 panels[metric][series].append(plots.Point(place, mean, low, high, values))
         return panels, x
+
+
+def _spelt(settings: Row) -> Row:
+    """As text, since a table would round a small learning rate to 0."""
+    return {key: None if v is None else conditions.shown(v) for key, v in settings.items()}
 
 
 def _cell(found: Estimate, seeds: int) -> str | None:

@@ -15,13 +15,8 @@ from elcc.support.errors import ElccError
 
 def check(game: System, world: Any, seeds: int) -> None:
     """For so many seeds trained together."""
-
-    def first_update(game: System, data: Any) -> Any:
-        key = jax.random.key(0)
-        return game.update(*game.begin(key), key, jax.numpy.float32(0), data)
-
     limit = (jax.devices()[0].memory_stats() or {}).get("bytes_limit") or hardware.memory()
-    traced = jax.jit(first_update).trace(game, game.feed(world, 0))
+    traced = _first_update.trace(game, game.feed(world, 0))
     needed = 2 * seeds * sum(map(_bytes, traced.jaxpr.out_avals))  # the state, before and after
     # Compiling tells exactly, since it does away with many arrays. It is slow, so it comes last.
     if needed <= limit < needed + 8 * seeds * (largest := max(_arrays(traced.jaxpr.jaxpr))):
@@ -35,6 +30,12 @@ def check(game: System, world: Any, seeds: int) -> None:
             f"limit here is {limit / 1e9:,.1f} GB. Make the networks, the channel or the batch "
             "smaller."
         )
+
+
+@jax.jit
+def _first_update(game: System, data: Any) -> Any:
+    key = jax.random.key(0)
+    return game.update(*game.begin(key), key, jax.numpy.float32(0), data)
 
 
 def _bytes(array: Any) -> int:

@@ -91,13 +91,16 @@ def _await(pending: list[tuple[Task, Any]], finished: list[Task], watch: Watcher
             for task, job in list(pending):
                 if job.paths.result_pickle.exists():
                     crash = job.exception()
-                    task.error = (
+                    error = (
                         str(crash).splitlines()[0] if crash else local.failure(task, job.result())
                     )
+                    if error and job.job_id not in gone:
+                        continue  # it may have been queued again
                 elif now - gone.get(job.job_id, now) > RESULT_SECONDS:
-                    task.error = f"Slurm job {job.job_id} was cancelled or killed"
+                    error = f"Slurm job {job.job_id} was cancelled or killed"
                 else:
                     continue
+                task.error = error
                 pending.remove((task, job))
                 finished.append(task)
             watch([task for task, job in pending if queue.get(job.job_id) == "R"], finished)

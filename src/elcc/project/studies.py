@@ -110,14 +110,18 @@ def read(project: Project, name: str) -> Grid:
 
 
 def extended(project: Project, name: str, variants: list[str], values: Values, seeds: int) -> Grid:
-    """The study with these added, or a new one. Nothing is ever taken out."""
+    """The study with these added, or a new one."""
     if variants and not path_of(project, name).exists():
         return Grid(variants=variants, set=values, seeds=seeds)
     old = read(project, name)
     known = project.matching(old.variants)
     merged = {key: [*had] for key, had in old.set.items()}
+    firsts = planned(project, msgspec.structs.replace(old, seeds=1), name)
     for key, given in values.items():
-        had = merged.setdefault(key, [])
+        # A setting that is new to the study keeps the value that its runs had, if they had one.
+        then = [{"recipe": j.recipe, "scale": j.scale, **j.params}.get(key) for j, *_ in firsts]
+        shared = then[0] is not None and then.count(then[0]) == len(then)
+        had = merged.setdefault(key, then[:1] if shared else [])
         had += [value for value in given if value not in had]
     more = [variant for variant in variants if variant not in known]
     return Grid(variants=[*old.variants, *more], set=merged, seeds=max(old.seeds, seeds))

@@ -49,6 +49,8 @@ def pull(project: Project, patterns: Sequence[str]) -> str:
     skipped = [name for name in recorded if name not in chosen]
     answer = None
     if len(skipped) < len(recorded):
+        if sys.stderr.isatty():
+            print("Fetching with DVC...", file=sys.stderr)
         answer = dvc.ask(project, "fetch", *_stages(project, recorded, skipped))
     cache = dvc.Cache(project)
     absent = [name for name in chosen if name not in recorded or not _put(project, cache, name)]

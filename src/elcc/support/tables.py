@@ -136,7 +136,10 @@ def write(path: Path, rows: list[Row]) -> None:
             import pyarrow.parquet as pq
 
             values = {name: [row.get(name) for row in rows] for name in columns(rows)}
-            pq.write_table(pa.table(values), partial)
+            try:
+                pq.write_table(pa.table(values), partial)
+            except (pa.ArrowInvalid, pa.ArrowTypeError):
+                raise ElccError("Parquet cannot hold a column of mixed types. Use .csv.") from None
 
 
 _TEXTS: dict[str, Callable[[list[Row]], str]] = {
