@@ -226,6 +226,8 @@ def test_a_column_named_line_is_a_meaning_unless_it_numbers_the_rows(sandbox):
 
     assert read(*["north", "south"] * 3) == read(1, 2, 1, 2, 1, 2) == ["attr_line", "attr_hue"]
     assert read(3, 4, 7, 8, 9, 12) == ["attr_hue"]
+    alone = sandbox.write("b.csv", "message,line\n" + "1 2,north\n3 4,south\n" * 2)
+    assert list(elcc.read(alone).meanings) == ["attr_line"]
 
 
 @pytest.mark.parametrize(

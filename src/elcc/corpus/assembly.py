@@ -93,7 +93,9 @@ def _meaning_columns(
         return table, [], []
     by_slot = all(meaning_tables.is_slot(name) and name not in table.columns for name in asked)
     named = [] if by_slot else _named(choices.attributes, table)
-    looked_at = named or [n for n in free if names.is_declared(n) or not names.is_bookkeeping(n)]
+    looked_at = named or [
+        n for n in free if names.is_declared(n) or not roles.is_bookkeeping(table, n)
+    ]
     if apart and not looked_at:  # a table of meanings must hold them, whatever they are called
         looked_at = named = [name for name in free if not names.is_row_number(name)]
     sole, kind = len(looked_at) == 1, choices.meaning_type

@@ -75,8 +75,7 @@ def meanings(table: Table, candidates: list[str], account: Account) -> list[str]
     """The columns of a meaning, where the user has not named them."""
     if declared := [*filter(names.is_declared, candidates)]:
         return declared
-    places = [name for name in candidates if _is_place(name, table.columns[name])]
-    found = [name for name in candidates if name in places or not names.is_bookkeeping(name)]
+    found = [name for name in candidates if not is_bookkeeping(table, name)]
     lists = [name for name in found if arrow.is_list(table.columns[name])]
     nested = [name for name in found if "." in name and names.is_meaning(name.split(".")[-2])]
     whole = [name for name in lists if names.is_meaning(name)]
@@ -91,7 +90,7 @@ def meanings(table: Table, candidates: list[str], account: Account) -> list[str]
             f"make up a meaning with --attributes; there are: {listing(candidates)}."
         )
     unsure = [n for n in found if names.may_be_bookkeeping(n) or _only_rises(table.columns[n])]
-    unsure += [name for name in places if name in found]
+    unsure += [name for name in found if names.is_row_number(name) and name not in unsure]
     if len(found) > 1 and unsure:
         account.warnings.append(
             f"Took {listing(unsure)} as part of the meaning. If not, choose with --attributes."
@@ -99,11 +98,12 @@ def meanings(table: Table, candidates: list[str], account: Account) -> list[str]
     return found
 
 
-def _is_place(name: str, column: Column) -> bool:
-    """Whether a `line` or `row` is that of a map or a grid: its values come again and again."""
+def is_bookkeeping(table: Table, name: str) -> bool:
+    """By its name; but a `line` or `row` whose values recur is that of a map or a grid."""
+    column = table.columns[name]
     if name.lower() not in ("line", "row") or arrow.is_list(column):
-        return False
-    return 1 < len(arrow.encoded(column).dictionary) <= len(column) / 2
+        return names.is_bookkeeping(name)
+    return not 1 < len(arrow.encoded(column).dictionary) <= len(column) / 2
 
 
 def _says_nothing(column: Column) -> bool:
