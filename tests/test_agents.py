@@ -1,6 +1,8 @@
 """Asking stored agents, and pairing those of different runs."""
 
 import json
+import re
+import shutil
 
 import numpy as np
 import pytest
@@ -113,3 +115,30 @@ def test_players_of_other_games_say_that_they_cannot_be_asked():
         villagers.say([[0]])
     with pytest.raises(elcc.ElccError, match="not a sender and a receiver"):
         villagers.play(villagers)
+
+
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def test_the_manuals_system_can_be_asked(lewis):
+    [methods] = (b for b in blocks_of("adding-a-system.md", "python") if "def ask_sender" in b)
+    lewis.append("ecs/lewis/system.py", methods)
+    lewis.elcc("train", "lewis", "4-states")
+    script = (
+        "import elcc; a = elcc.agents('lewis/4-states'); said = a.say([[0], [1], [2], [3]], True);"
+        "print(*a.hear(said)['attr_0'], a.play(a, greedy=True)['success'])"
+    )
+    assert lewis.run("python", "-c", script).split() == ["0", "1", "2", "3", "1.0"]
+
+
+@pytest.mark.long
+def test_the_manuals_questions_are_answered(sandbox):
+    shutil.copytree(ROOT / "ecs", sandbox / "ecs")
+    shutil.copy(ROOT / "params.yaml", sandbox.root)
+    printed = sandbox.run("bash", "-ec", "".join(blocks_of("asking.md", "sh")))
+    assert all(word in printed for word in ("success_held_out", "similarity", "each receiver"))
+    assert (sandbox / "history.pdf").read_bytes().startswith(b"%PDF")
+    assert len((sandbox / "dictionary.csv").read_text().splitlines()) == 1 + 4**4
+    script = "".join(blocks_of("asking.md", "python")) + "print(one.hear(messages).values.tolist())"
+    assert sandbox.run("python", "-c", script).strip() == "[[0, 1, 2, 3], [3, 3, 0, 0]]"
