@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array
 
 from elcc.corpus.writer import Lines
-from elcc.engine import asking, channels, noise
+from elcc.engine import asking, channels, noise, trees
 from elcc.engine.asking import Columns
 from elcc.engine.split import Split
 from elcc.engine.system import System, pieces
@@ -78,13 +78,16 @@ class AttributeGame(System):
             moved = split.moved(items, jax.random.fold_in(item_key, 1), part == HELD_OUT)
             items = jnp.where(part == ALL, items, moved)
             marks["held_out"] = split.is_held_out(items)
-        tokens = self.say(agents, items, message_key, greedy)
-        summary = self.summary(agents, jax.nn.one_hot(tokens, self.settings.vocabulary))
+        lines = self.lines(agents, items, message_key, greedy)
+        # A few games at a time, the receiver's states stay in the processor's cache.
+        summary = trees.merged(
+            jax.lax.map(lambda some: self.heard(agents, some), lines.reshape(8, PIECE // 8, -1))
+        )
         meanings = self.named(items) | marks
-        meanings["message_length"] = channels.before_eos(tokens, EOS).sum(0)
+        meanings["message_length"] = channels.before_eos(lines.T, EOS).sum(0)
         meanings |= self.answer(agents, summary, items, answer_key)
         scrambled = self.answer(agents, channels.scramble(summary), items, answer_key)
-        return _closed(tokens), meanings, scrambled
+        return lines, meanings, scrambled
 
     def evaluate(self, agents: Any, key: Array, world: Any, greedy: bool) -> dict[str, float]:
         def means(part: np.ndarray) -> tuple[dict, dict]:
@@ -135,7 +138,8 @@ class AttributeGame(System):
 
     @eqx.filter_jit
     def lines(self, agents: Any, items: Any, key: Array, greedy: bool) -> Array:
-        return _closed(self.say(agents, items, key, greedy))
+        tokens = self.say(agents, items, key, greedy)
+        return jnp.pad(tokens.T, ((0, 0), (0, 1)), constant_values=EOS)
 
     def summaries(self, agents: Any, tokens: np.ndarray) -> np.ndarray:
         """Of a user's messages [line, length + 1]."""
@@ -146,7 +150,3 @@ class AttributeGame(System):
     @eqx.filter_jit
     def heard(self, agents: Any, lines: Array) -> Array:
         return self.summary(agents, jax.nn.one_hot(lines.T[:-1], self.settings.vocabulary))
-
-
-def _closed(tokens: Array) -> Array:
-    return jnp.pad(tokens.T, ((0, 0), (0, 1)), constant_values=EOS)
