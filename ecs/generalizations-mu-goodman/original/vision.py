@@ -19,6 +19,7 @@ from ..shapeworld import GAZE
 from .settings import Settings
 
 BLOCKS = 4
+CELLS = shapeworld.SIZE >> BLOCKS  # along the side of the last map
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
 Normalise = Callable[[str, Array], Array]  # applies the batch norm of that name
 
@@ -59,17 +60,21 @@ class ShapeEye(Eye):
 
     def __init__(self, settings: Settings, key: Array):
         keys, width = jax.random.split(key, BLOCKS), settings.channels
-        inputs = [5 if settings.sight == "window" else 3, *[width] * (BLOCKS - 1)]
+        inputs = [3, *[width] * (BLOCKS - 1)]
         self.kernels = [
             noise.normal(keys[n], (3, 3, inputs[n], width)) * math.sqrt(2 / (9 * width))
             for n in range(BLOCKS)
         ]
         self.norms = {str(n): BatchNorm.of(width) for n in range(BLOCKS)}
-        side = GAZE if settings.sight == "window" else shapeworld.SIZE
-        self.width = (side >> BLOCKS) ** 2 * width
+        self.width = width + CELLS**2 if settings.sight == "window" else width * CELLS**2
 
     def features(self, images: Array, normalise: Normalise) -> Array:
-        maps = _window(images) if images.ndim == 2 else images / 255
+        if images.ndim == 4:
+            return self._convolved(images / 255, normalise)
+        window, corner = images[:, :-2].reshape(-1, GAZE, GAZE, 3), images[:, -2:]
+        return jnp.concatenate([self._convolved(window / 255, normalise), _place(corner)], axis=-1)
+
+    def _convolved(self, maps: Array, normalise: Normalise) -> Array:
         for number, kernel in enumerate(self.kernels):
             maps = jax.lax.platform_dependent(
                 maps, kernel, cpu=_by_patches, default=lambda m, k: resnet.convolve(m, k, 1)
@@ -83,11 +88,13 @@ def _by_patches(maps: Array, kernel: Array) -> Array:
     return (rows @ kernel.reshape(rows.shape[1], -1)).reshape(*maps.shape[:3], -1)
 
 
-def _window(rows: Array) -> Array:
-    """The maps of `shapeworld.gaze`: red, green and blue, and where in the picture the light is."""
-    pixels = rows[:, :-2].reshape(-1, GAZE, GAZE, 3) / 255
-    place = (rows[:, None, None, -2:] + GAZE / 2) / shapeworld.SIZE - 0.5
-    return jnp.concatenate([pixels, pixels.mean(-1, keepdims=True) * place], axis=-1)
+def _place(corner: Array) -> Array:
+    """Where a window lies, as its share of each cell of the whole picture's last map.
+
+    The shares are scaled to weigh about as much as the window's features.
+    """
+    down, across = jnp.maximum(1 - abs(corner.T[..., None] / GAZE - jnp.arange(CELLS)), 0)
+    return CELLS * (down[:, :, None] * across[:, None]).reshape(len(corner), -1)
 
 
 def as_bytes(pictures: Array) -> Array:
