@@ -16,7 +16,7 @@ from elcc.project.project import Project
 from elcc.project.remotes import has_remote
 from elcc.records import documents
 from elcc.records.run import FLAGS
-from elcc.report import definitions, history, pages, wording
+from elcc.report import definitions, history, pages, pictures, wording
 from elcc.report.dictionary import Dictionary
 from elcc.report.plots import Plot, level, plot, series
 from elcc.support.errors import ElccError
@@ -91,6 +91,8 @@ class Page:
         entry, record, found = self.entry, self.entry.record, self.dictionary
         extended = record.get("metrics", {}).get("extended", {})
         packed, note = found and found.packed(), None
+        if packed and found and entry.run:
+            packed["pictures"], note = pictures.of(self.project, entry.run, found, bool(root))
         view = self.project.home / "ecs" / entry.system / VIEW
         return pages.render(
             "corpus.html",
