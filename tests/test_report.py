@@ -298,10 +298,10 @@ def test_runs_are_told_apart_by_their_settings(urns, page):
     ]
     page.get_by_role("link", name="Studies").click()
     found = rows(page, "section > .scroll")
-    assert [row[:2] for row in found] == [["states=3", "2"], ["states=5", "2"]]
+    assert [row[:2] for row in found] == [["3", "2"], ["5", "2"]]
     records = [json.loads(path.read_text()) for path in urns.root.glob("data/runs/*/*/run.json")]
     won = [r["metrics"]["system"]["success"] for r in records if r["params"]["states"] == 3]
-    assert found[0][2].startswith(f"{sum(won) / 2:.3f} (")
+    assert float(found[0][2].split()[0]) == pytest.approx(sum(won) / 2, abs=0.001)
     page.locator("figure .point").first.wait_for()
     assert page.locator("figure").first.locator(".point").count() == 4 + 2
 

@@ -85,7 +85,7 @@ def test_a_run_leads_to_its_messages(box):
         (str(line[0]), str(state))
         for line, [state] in zip(corpus, corpus.meanings.values, strict=True)
     ]
-    assert {(row["message"], row["state"]): int(row["uses"]) for row in table} == {
+    assert {(row["message"], row["state"]): int(row["count"]) for row in table} == {
         pair: pairs.count(pair) for pair in pairs
     }
 
@@ -102,7 +102,7 @@ def test_a_bare_clone_has_messages_hashes_and_one_name_for_one_thing(tmp_path):
     assert werewolf.tags["state"] == "recorded"
     assert f"md5: {werewolf.dvc_hash}" in (ROOT / "dvc.lock").read_text()
     werewolf.write_artifacts(tmp_path / "sent")
-    assert "message,uses,role,phase,day\n" in (tmp_path / "sent/messages.csv").read_text()
+    assert "message,count,share,role,phase,day\n" in (tmp_path / "sent/messages.csv").read_text()
     assert " of its 1,000 lines" in werewolf.described("")[NOTE]
     assert {"success", "train/success", "rlupus/accord"} <= werewolf.metrics.keys()
     assert "acc" not in percent.metrics
@@ -338,7 +338,7 @@ def test_the_ui_and_a_teams_server(box):
         assert not (team / "mlruns/mlflow.db").exists()
         runs = by_name(team, url)
         assert {run.data.tags["state"] for run in runs.values()} == {"built"}
-        assert "message,uses" in artifact(team, runs["seed=5 4-states"], "messages.csv")
+        assert "message,count" in artifact(team, runs["seed=5 4-states"], "messages.csv")
     assert "No run is lost" in team.elcc("track", fails=True)
 
 

@@ -163,7 +163,7 @@ class Page:
                 definitions.of_score(name, self.display),
             )
             if name == "success":
-                note = "The share of the training games that were won."
+                note = "Success in the training games."
                 drawn += [] if chance is None else [level(updates, chance, "chance")]
             plots.append(plot(f"Training: {name}", "update", name, drawn, note=note))
         return plots

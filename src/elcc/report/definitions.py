@@ -4,7 +4,7 @@ from elcc.project.display import Display
 
 # Every system has these, and they mean the same in all.
 SUCCESS = {
-    "success": "The share of fresh games that the agents win, from 0 to 1.",
+    "success": "How well the agents play fresh games, from 0 to 1; as a rule, the share won.",
     "success_scrambled": "Success when the receiver gets another game's messages.",
     "chance": "Success without any skill.",
     "success_held_out": "Success on meanings that training never showed.",

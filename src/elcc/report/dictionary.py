@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from elcc.analysis.lookup import OWN_COLUMNS, lookup
 from elcc.collection import excerpts
 from elcc.corpus import arrow, cells, meaning_cells, names, ragged
 from elcc.corpus.corpus import Corpus
@@ -78,22 +79,15 @@ class Dictionary:
 
     def pairs(self, most: int) -> tuple[list[Row], int]:
         """The commonest pairs of a message and a meaning, and the number of different pairs."""
-        said = self.messages.index.astype(np.int64)
-        keys = said if self.meant is None else said * len(said) + self.meant
-        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-        chosen = np.lexsort((firsts, -counts))[:most]
-        rows: list[Row] = [
-            {"message": self.messages.spell(self.messages.types[said[firsts[n]]])}
-            | {"uses": int(counts[n])}
-            for n in chosen
-        ]
+        found = lookup(self.corpus, most=most)
+        rows: list[Row] = [{name: row[name] for name in OWN_COLUMNS} for row in found.rows]
         for name in self.parts:
-            values = arrow.values_of(arrow.take(self.table[name], firsts[chosen]))
+            key = name if name in found.rows[0] else name.removeprefix(names.ATTRIBUTE)
             heading = wording.label(name, self.display)
             heading = name if heading in rows[0] else heading
-            for row, value in zip(rows, values, strict=True):
-                row[heading] = wording.value_name(name, value, self.display)
-        return rows, len(counts)
+            for row, whole in zip(rows, found.rows, strict=True):
+                row[heading] = wording.value_name(name, whole[key], self.display)
+        return rows, found.different
 
     def packed(self) -> dict[str, Any]:
         """All that the page's scripts search."""

@@ -31,7 +31,7 @@ def by_system(entries: list[Entry]) -> dict[str, list[Pair]]:
     published, systems = paper.published_statistics(), collections.defaultdict(dict)  # type: ignore[var-annotated]
     for entry in entries:
         ours = documents.statistics_in(entry.record)
-        if ours and entry.run and entry.counterpart:
+        if ours and entry.run and entry.counterpart and not (entry.study or entry.run.sample):
             pair = entry, ours, published[entry.counterpart]
             systems[f"{entry.system}, {entry.run.recipe} recipe"].setdefault(entry.variant, pair)
     return {system: list(pairs.values()) for system, pairs in systems.items()}

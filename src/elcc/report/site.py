@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from elcc.analysis import batch
 from elcc.analysis.options import PIPELINE, Options
+from elcc.collection.comparison import METHOD
 from elcc.collection.entries import Entry
 from elcc.collection.fidelity import RULE
 from elcc.corpus.corpus import Corpus
 from elcc.project.jobs import digest
 from elcc.project.project import Project
-from elcc.report import definitions, fidelity, overview, pages, studies
+from elcc.report import fidelity, overview, pages, studies
 from elcc.report.corpus_page import Page
 from elcc.report.overview import Listed
 from elcc.support import files, progress, tables, written
@@ -78,7 +79,7 @@ def _summarise(project: Project, listed: list[Listed], unread: list[str], root: 
     links = {entry.name: _link(entry) for entry in entries}
     contents = {
         "index.html": overview.content(project, listed) | {"unread": unread},
-        "studies.html": {"studies": studies.content(entries), "baseline": definitions.BASELINE},
+        "studies.html": {"studies": studies.content(project, entries), "method": METHOD},
         "fidelity.html": {"rule": RULE, "systems": fidelity.content(entries)},
     }
     for name, content in contents.items():

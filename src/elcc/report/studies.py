@@ -1,30 +1,31 @@
 """Runs that were made to be compared: studies, and a variant's runs with other settings."""
 
 import collections
-import statistics
+import contextlib
 from typing import Any
 
 from elcc.collection import conditions
+from elcc.collection.comparison import Comparison
 from elcc.collection.conditions import Condition
 from elcc.collection.entries import Entry
+from elcc.project.project import Project
 from elcc.report import definitions, history
 from elcc.report.plots import Plot, plot, series
-from elcc.report.wording import Beside, shown
-from elcc.support import tables
+from elcc.report.wording import Beside
+from elcc.support.errors import ElccError
+from elcc.support.plots import Point
 from elcc.support.tables import Row
 
-HEADLINES = ("success", "success_held_out", "1-gram Entropy", "Unique Lines", "topsim")
-BASELINES = {"success": "success_scrambled"}
+WIDE = 30  # a setting whose values span this factor gets a logarithmic axis
 
 
 def sets_of(entries: list[Entry]) -> dict[str, list[Entry]]:
     """By title. A sample is no run of its own, and a variant's only run has nothing beside it."""
     found = collections.defaultdict(list)
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: not entry.study):
         if entry.run and not entry.run.sample:
-            found[f"Study {entry.study}" if entry.study else f"Runs of {entry.run.name}"].append(
-                entry
-            )
+            title = f"Study {entry.study}" if entry.study else f"Runs of {entry.run.name}"
+            found[title].append(entry)
     return {title: runs for title, runs in found.items() if len(runs) > 1 or runs[0].study}
 
 
@@ -37,108 +38,79 @@ def labels(entries: list[Entry]) -> dict[str, str]:
     }
 
 
-def content(entries: list[Entry]) -> list[dict[str, Any]]:
+def content(project: Project, entries: list[Entry]) -> list[dict[str, Any]]:
     found, labelled = [], labels(entries)
-    for title, runs in sorted(sets_of(entries).items(), key=lambda item: not item[1][0].study):
-        groups, rows = conditions.grouped(runs), [run.row() for run in runs]
-        metrics = [m for m in HEADLINES if any(row.get(m) is not None for row in rows)]
+    for title, runs in sets_of(entries).items():
+        compared = _compared(project, runs)
+        metrics, names = compared.chosen([]), [*map(_name, compared.labels())]
+        groups = dict(zip(names, compared.conditions, strict=True))
+        panels, along = compared.panels(metrics)
         found.append(
             {
                 "title": title,
-                "conditions": [_summary(group, groups, metrics) for group in groups],
-                "plots": [_against_setting(groups, metric) for metric in metrics]
-                + history.of_groups({_name(g, groups): [*g.entries.values()] for g in groups}),
+                "conditions": _summary(compared, metrics),
+                "plots": [_panel(metric, along, lines) for metric, lines in panels.items()]
+                + history.of_groups({name: [*g.entries.values()] for name, g in groups.items()}),
                 "runs": [
                     {"corpus": run.name, "settings": labelled[run.name]}
-                    | {key: row.get(key) for key in (*metrics, "warning")}
-                    for run, row in zip(runs, rows, strict=True)
+                    | {key: run.row().get(key) for key in (*metrics, "warning")}
+                    for run in runs
                 ],
-                "everything": [row for group in groups for row in _estimates(group, groups)],
+                "everything": _summary(compared, compared.metrics),
+                "metrics": compared.metrics,
             }
         )
     return found
 
 
-def _name(group: Condition, groups: list[Condition], without: str | None = None) -> str:
-    """What tells a condition from the others."""
-    settings = {key: value for key, value in group.settings.items() if key != without}
-    several = len({other.system for other in groups}) > 1
-    named = f"{group.system}/{group.variant}" if several or len(groups) == 1 else ""
-    return f"{named} {conditions.label(settings)}".strip()
+def _compared(project: Project, runs: list[Entry]) -> Comparison:
+    """As `elcc table` has it. A whole study also counts the runs that failed."""
+    if study := runs[0].study:
+        with contextlib.suppress(ElccError):
+            whole = Comparison.of_study(project, study)
+            theirs = [entry for group in whole.conditions for entry in group.entries.values()]
+            if {e.path: e.record for e in theirs} == {e.path.resolve(): e.record for e in runs}:
+                return whole
+    return Comparison.of_runs(project, runs)
+
+
+def _name(label: Row) -> str:
+    words = [value for key, value in label.items() if key in ("system", "variant")]
+    settings = {k: v for k, v in label.items() if k not in ("system", "variant") and v is not None}
+    return " ".join([*words, conditions.label(settings)]).strip()
+
+
+def _summary(compared: Comparison, metrics: list[str]) -> list[Row]:
+    rows = compared.for_people(metrics)
+    for row, group in zip(rows, compared.conditions, strict=True):
+        for metric in metrics:
+            if row[metric] and (baseline := _baseline(group, metric)) is not None:
+                row[metric] = Beside(row[metric], baseline)
+    return [{key: row[key] for key in row if any(other[key] for other in rows)} for row in rows]
 
 
 def _baseline(group: Condition, metric: str) -> float | None:
-    values = [
-        entry.scores().get(BASELINES[metric])
-        if metric in BASELINES
-        else entry.record["metrics"].get("extended", {}).get(metric, {}).get("baseline")
-        for entry in group.entries.values()
-    ]
-    known = [value for value in values if value is not None]
-    return statistics.fmean(known) if known else None
+    def of(entry: Entry) -> Row:
+        own = entry.record["metrics"].get("extended", {}).get(metric, {}).get("baseline")
+        return {metric: entry.scores().get("success_scrambled") if metric == "success" else own}
+
+    return conditions.estimate([*map(of, group.entries.values())], metric).mean
 
 
-def _summary(group: Condition, groups: list[Condition], metrics: list[str]) -> Row:
-    row: Row = {"condition": _name(group, groups), "seeds": len(group.entries)}
-    for metric in metrics:
-        found = conditions.estimate(group.rows(), metric)
-        mean, low, high = (_as(metric, value) for value in (found.mean, found.low, found.high))
-        row[metric] = mean if low is None else Beside(mean, f"{shown(low)} to {shown(high)}")
-        row[BASELINES.get(metric, f"{metric} baseline")] = _baseline(group, metric)
-    counts = {name.replace("_", " "): count for name, count in group.counts().items() if count}
-    return row | {"warnings": ", ".join(f"{count} {name}" for name, count in counts.items())}
-
-
-def _as(metric: str, value: float | None) -> float | None:
-    return round(value) if value is not None and definitions.is_count(metric) else value
-
-
-def _estimates(group: Condition, groups: list[Condition]) -> list[Row]:
-    rows = group.rows()
-    found = {metric: conditions.estimate(rows, metric) for metric in conditions.metrics_in(rows)}
-    return [
-        {"condition": _name(group, groups), "score": metric, "seeds": len(estimate.values)}
-        | {"mean": _as(metric, estimate.mean), "sd": _as(metric, estimate.sd)}
-        | {"baseline": _baseline(group, metric), "what it is": definitions.SHARED.get(metric)}
-        for metric, estimate in found.items()
-        if estimate.values
-    ]
-
-
-def _against_setting(groups: list[Condition], metric: str) -> Plot:
-    """Along the setting with the most values, with a line for each choice of the others."""
-    keys = [
-        k
-        for k in tables.columns(g.settings for g in groups)
-        if all(k in g.settings for g in groups)
-    ]
-    along = max(keys, key=lambda k: len({repr(g.settings[k]) for g in groups}), default=None)
-    numeric = along is not None and all(type(g.settings[along]) in (int, float) for g in groups)
-
-    def place(group: Condition) -> Any:
-        if along is None:
-            return _name(group, groups)
-        return group.settings[along] if numeric else conditions.shown(group.settings[along])
-
-    lines = collections.defaultdict(list)
-    for group in groups:
-        estimate = conditions.estimate(group.rows(), metric)
-        lines[_name(group, groups, along) if along else ""].append((place(group), estimate))
-    drawn = []
+def _panel(metric: str, along: str, lines: dict[str, list[Point]]) -> Plot:
+    places = [point.x for points in lines.values() for point in points]
+    numeric, drawn = not any(isinstance(x, str) for x in places), []
     for colour, (name, points) in enumerate(lines.items()):
-        points = sorted(points, key=lambda point: point[0]) if numeric else points
-        seeds = [(x, value) for x, estimate in points for value in estimate.values]
-        xs, means = [x for x, _ in points], [estimate.mean for _, estimate in points]
-        spread = [
-            None if e.high is None or e.low is None else (e.high - e.low) / 2 for _, e in points
-        ]
+        points = sorted(points, key=lambda point: point.x) if numeric else points
+        seeds = [(point.x, value) for point in points for value in point.singles]
+        xs, means = [point.x for point in points], [point.y for point in points]
+        spread = [None if p.high is None or p.low is None else (p.high - p.low) / 2 for p in points]
         drawn += [
             series([x for x, _ in seeds], [y for _, y in seeds], colour=colour, hollow=True),
             series(
                 xs, means, "marked" if numeric else "points", name, colour=colour, spread=spread
             ),
         ]
-    places = [place(group) for group in groups]
-    wide = numeric and min(places) > 0 and max(places) / min(places) >= 30
-    note = f"{definitions.SHARED[metric]} Rings are seeds; bars are 95% intervals of the mean."
-    return plot(metric, along or "condition", metric, drawn, "x" * wide, note)
+    wide = numeric and min(places) > 0 and max(places) / min(places) >= WIDE
+    note = f"{definitions.SHARED[metric]} Rings are seeds, and bars are the means' intervals."
+    return plot(metric, along, metric, drawn, "x" * wide, note)
