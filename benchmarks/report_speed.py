@@ -36,10 +36,15 @@ def main() -> None:
             for _ in range(REPEATS):
                 with browser.new_context() as context:  # with nothing in its cache
                     page = context.new_page()
+                    tools = context.new_cdp_session(page)
+                    tools.send("Performance.enable")
                     page.goto(path.as_uri())
-                    times.append(page.evaluate(OPENED))
+                    seconds = page.evaluate(OPENED)
+                    used = tools.send("Performance.getMetrics")["metrics"]
+                    times.append((seconds, {m["name"]: m["value"] for m in used}["ProcessTime"]))
             size = path.stat().st_size / 1e6
-            print(f"{path.name}: {size:.1f} MB, opens in {statistics.median(times):.2f} s")
+            seconds, cpu = map(statistics.median, zip(*times, strict=True))
+            print(f"{path.name}: {size:.1f} MB, {seconds:.2f} s, {cpu:.2f} CPU s of its renderer")
 
 
 if __name__ == "__main__":

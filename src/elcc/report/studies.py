@@ -48,6 +48,7 @@ def content(project: Project, entries: list[Entry]) -> list[dict[str, Any]]:
         found.append(
             {
                 "title": title,
+                "variants": [*dict.fromkeys(f"{run.system}/{run.variant}" for run in runs)],
                 "conditions": _summary(compared, metrics),
                 "plots": [_panel(metric, along, lines) for metric, lines in panels.items()]
                 + history.of_groups({name: [*g.entries.values()] for name, g in groups.items()}),

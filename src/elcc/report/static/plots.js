@@ -93,7 +93,7 @@ function drawPlot(element, plot) {
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
   const xs = points.flatMap(({x}) => (bars ? [x - 1, x + 1] : [x]));
   const ys = points.flatMap(({y, spread}) => (spread ? [y - spread, y + spread] : bars ? [y, 0] : [y]));
-  const across = axis(xs, logX, MARGIN.left, right, Math.max(3, width / 85));
+  const across = axis(xs, logX, MARGIN.left, right, Math.max(3, width / 70));
   const up = axis(ys, logY, bottom, MARGIN.top, height / 40);
   const text = (x, y, anchor, content, more = {}) => svg("text", {x, y, "text-anchor": anchor, ...more}, content);
   const rule = (d) => svg("path", {d, stroke: "#e3e8ee"});
