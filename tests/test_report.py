@@ -293,7 +293,7 @@ def test_runs_are_told_apart_by_their_settings(urns, page):
         urns.elcc("build", "4-states", "--seeds", "2", "--set", f"states={states}")
     urns.elcc("report")
     page.goto((urns / "report/index.html").as_uri())
-    assert sorted(row[1] for row in rows(page, "#corpora")) == [
+    assert sorted(page.locator("#corpora td b").all_text_contents()) == [
         f"states={states} seed={seed}" for states in (3, 5) for seed in (0, 1)
     ]
     page.get_by_role("link", name="Studies").click()

@@ -42,10 +42,11 @@ def content(project: Project, listed: list[Listed]) -> dict[str, Any]:
     entries = [one.entry for one in listed]
     systems = {entry.system for entry in entries}
     labels = studies.labels(entries)
-    rows = [_row(project, one, labels.get(one.entry.name)) for one in listed]
+    rows = [_row(project, one) for one in listed]
     return {
         "rows": rows,
-        "facets": [_facets(row, one) for row, one in zip(rows, listed, strict=True)],
+        "settings": labels,
+        "facets": [_facets(row, one, labels) for row, one in zip(rows, listed, strict=True)],
         "games": {name: one for name, one in project.systems.items() if name in systems},
         "baseline": definitions.BASELINE,
         "taxonomy": [row for row in summary.taxonomy(project) if row["system"] in systems],
@@ -53,7 +54,7 @@ def content(project: Project, listed: list[Listed]) -> dict[str, Any]:
     }
 
 
-def _row(project: Project, listed: Listed, settings: str | None) -> Row:
+def _row(project: Project, listed: Listed) -> Row:
     entry = listed.entry
     row = {key: value for key, value in entry.row().items() if key not in _IN_NAME}
     for name, score in entry.record.get("metrics", {}).get("extended", {}).items():
@@ -63,7 +64,6 @@ def _row(project: Project, listed: Listed, settings: str | None) -> Row:
     system = project.systems.get(entry.system)
     return {
         "corpus": entry.name,
-        "settings": settings,
         **{key: row.get(key) for key in (*FIRST, "topsim")},
         "messages here": listed.messages,
         "warning": row.get("warning"),
@@ -74,12 +74,12 @@ def _row(project: Project, listed: Listed, settings: str | None) -> Row:
     }
 
 
-def _facets(row: Row, listed: Listed) -> dict[str, str]:
+def _facets(row: Row, listed: Listed, labels: dict[str, str]) -> dict[str, str]:
     """What the filter and the scatter plot know of a row."""
     entry = listed.entry
     words = (value for value in row.values() if isinstance(value, str))
     return {
-        "words": " ".join([*words, entry.origin]),
+        "words": " ".join([*words, entry.origin, labels.get(entry.name, "")]),
         "system": entry.system,
         "game": row["game type"] or "",
         "state": listed.state,
