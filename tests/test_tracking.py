@@ -243,7 +243,7 @@ def test_the_store_of_an_earlier_elcc_and_mlflow_keeps_its_notes(box):
     assert (box / "mlruns/mlflow.db").read_bytes() == before
 
 
-def test_faults_stop_no_other_run(box, caplog):
+def test_faults_stop_no_other_run(box, trained, caplog):
     box.write(f"{FOUR}/curves.csv", "update,success\n1,much\n")
     box.write("data/runs/urns/lost/run.json", "{")
     assert track(box)[:3] == (2, 2, 0)
@@ -251,12 +251,26 @@ def test_faults_stop_no_other_run(box, caplog):
     assert "lost/run.json is not valid JSON" in caplog.text
     run = by_name(box)["8-states"]
     box.mlflow.update_run(run.info.run_id, status="RUNNING")  # as a killed process leaves it
-    assert track(box).written == 1
+    shutil.copy(trained / FOUR / "curves.csv", box / FOUR)
+    assert (track(box).written, track(box).written) == (2, 0)
     again = by_name(box)["8-states"]
     assert (again.info.run_id, again.info.status) == (run.info.run_id, "FINISHED")
     assert len(box.mlflow.get_metric_history(run.info.run_id, "success")) == 1
     box.write("mlruns/mlflow.db", "damaged" * 999)
     assert "Restore it from a backup" in box.elcc("track", fails=True)
+
+
+def test_a_server_whose_storage_is_out_of_reach_still_gets_the_runs(box, monkeypatch, caplog):
+    from mlflow import MlflowClient
+
+    uri = f"sqlite:///{box / 'team.db'}"
+    MlflowClient(uri).create_experiment("elcc", str(box.write("a-file", "") / "artifacts"))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    assert track(box).written == 2
+    assert "tracked without its artifacts" in caplog.text
+    assert by_name(box, uri)["4-states"].data.metrics["success"] > 0
+    (box / "a-file").unlink()
+    assert (track(box).written, track(box).written) == (2, 0)
 
 
 def test_mlflows_own_variables_name_the_experiment(box):

@@ -24,8 +24,7 @@ from elcc.report import definitions, history
 from elcc.report.corpus_page import Page, display_of
 from elcc.support import files, tables, yaml_files
 from elcc.support.errors import ElccError
-from elcc.tracking.store import KEY
-from elcc.tracking.tags import DESCRIPTION, NAME
+from elcc.tracking.tags import DESCRIPTION, KEY, NAME
 
 LAYOUT = 2  # raise it when runs that are already tracked should be sent again
 PAGE, MESSAGES, RECORD = "dictionary.html", "messages.csv", "record.json"

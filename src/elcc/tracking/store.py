@@ -18,10 +18,14 @@ from urllib.parse import unquote, urlparse
 from elcc.support import files
 from elcc.support.errors import ElccError
 
-KEY = "elcc.key"  # the tag that marks a run as elcc's, and says which it is
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
 PATIENCE = {"MLFLOW_HTTP_REQUEST_TIMEOUT": "12", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1"}
 _NAME = "mlflow.db"  # a bare `mlflow ui` opens this file of its folder
+# A table, its key, its column with a path, and that path's usual end.
+_PLACES = (
+    ("experiments", "experiment_id", "artifact_location", "cast(experiment_id as text)"),
+    ("runs", "run_uuid", "artifact_uri", "experiment_id || '/' || run_uuid || '/artifacts'"),
+)
 
 
 def team_server() -> str | None:
@@ -113,30 +117,17 @@ class Store:
     def _gather_artifacts(self) -> None:
         """MLflow stores absolute paths, which lead elsewhere once the project has moved."""
         with _opened(self.file) as connection, connection:
-            runs = connection.execute(
-                "select run_uuid, experiment_id, artifact_uri from runs where experiment_id in "
-                "(select experiment_id from runs join tags using (run_uuid) where key = ?)",
-                [KEY],
-            ).fetchall()
-            for run, experiment, uri in runs:
-                place, old = self.folder / str(experiment) / run / "artifacts", _local(uri)
-                # Any other place is one that the user chose.
-                if old is None or old == place or old.parts[-4:] != place.parts[-4:]:
-                    continue
-                if old.is_dir() and not place.exists():
-                    shutil.copytree(old, place)
-                connection.execute(
-                    "update runs set artifact_uri = ? where run_uuid = ?", [place.as_uri(), run]
-                )
-            for experiment, uri in connection.execute(
-                "select experiment_id, artifact_location from experiments"
-            ).fetchall():
-                place, old = self.folder / str(experiment), _local(uri)
-                if old is not None and old != place and old.parts[-2:] == place.parts[-2:]:
-                    connection.execute(
-                        "update experiments set artifact_location = ? where experiment_id = ?",
-                        [place.as_uri(), experiment],
-                    )
+            for table, key, column, below in _PLACES:
+                listed = connection.execute(f"select {key}, {column}, {below} from {table}")
+                for number, uri, path in listed.fetchall():
+                    place, old = self.folder / path, _local(uri)
+                    # Any other kind of place is one that the user chose.
+                    if old is None or old == place or not old.match(f"{self.folder.name}/{path}"):
+                        continue
+                    if table == "runs" and old.is_dir() and not place.exists():
+                        shutil.copytree(old, place)
+                    change = f"update {table} set {column} = ? where {key} = ?"
+                    connection.execute(change, [str(place), number])
 
 
 @contextlib.contextmanager
@@ -155,7 +146,7 @@ def connected(store: Store) -> Iterator[Any]:
     try:
         yield MlflowClient(server) if server else store.client()
     except (MlflowException, SQLAlchemyError, RequestException, sqlite3.Error) as error:
-        cause = re.sub(r"//[^/@\s]*@", "//", str(error).strip().partition("\n")[0])[:300]
+        cause = cause_of(error)
         if not server:
             raise ElccError(f"The MLflow store {store.file} cannot be used: {cause}") from None
         advice = "No run is lost: `elcc track` sends them all once it answers."
@@ -167,6 +158,11 @@ def connected(store: Store) -> Iterator[Any]:
         raise ElccError(
             f"The tracking server in MLFLOW_TRACKING_URI failed: {cause}\n{advice}"
         ) from None
+
+
+def cause_of(error: Exception) -> str:
+    """In a line, and without any password in an address."""
+    return re.sub(r"//[^/@\s]*@", "//", str(error).strip().partition("\n")[0])[:300]
 
 
 def _opened(path: Path) -> contextlib.closing[sqlite3.Connection]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from elcc.project.jobs import digest
 
 NAME, DESCRIPTION, WRITTEN = "mlflow.runName", "mlflow.note.content", "elcc.written"
+KEY = "elcc.key"  # marks a run as elcc's, and says which it is
 _LENGTH = 5  # of each of the two hashes
 
 

@@ -43,6 +43,11 @@ def as_tags(wanted: list[Wanted]) -> dict[str, str]:
     }
 
 
+def is_edited(view: str) -> bool:
+    """MLflow's UI dates a view that it saves, and elcc does not."""
+    return '"updatedAt"' in view
+
+
 def _state(runs: list[Wanted], tags: list[str], params: list[str]) -> dict[str, Any]:
     widths = {f"metrics.`{name}`": 90 if len(name) < 10 else 135 for name in METRICS}
     widths |= {f"params.`{name}`": 120 for name in params} | {f"tags.`{n}`": 170 for n in tags}
