@@ -150,6 +150,8 @@ def connected(store: Store) -> Iterator[Any]:
         if not server:
             raise ElccError(f"The MLflow store {store.file} cannot be used: {cause}") from None
         advice = "No run is lost: `elcc track` sends them all once it answers."
+        if re.search(r"\b401\b|UNAUTHENTICATED", str(error)):
+            advice = "Check MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD. No run is lost."
         if re.search(r"\b403\b|PERMISSION_DENIED|Permission denied", str(error)):
             advice = (
                 "The experiment may be another user's. Ask for the right to edit it, or name one "
