@@ -1,11 +1,14 @@
 """The report, in a real browser."""
 
+import base64
+import io
 import json
 import shutil
 
 import pytest
 import servers
 from conftest import ROOT, record_of
+from PIL import Image, ImageChops, ImageStat
 
 import elcc
 from elcc.analysis import suite
@@ -13,6 +16,7 @@ from elcc.collection import finding, paper
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
 from elcc.report import definitions, dictionary, fidelity, site
+from elcc.report.corpus_page import Page
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 STORED = ROOT / "tests/stored/format-1"
@@ -165,6 +169,33 @@ def test_a_mission_is_shown_in_words(stored, page):
     assert f"Go to the {colour} {kind}." in page.inner_text("#facts")
     assert f"after {line.steps} steps" in page.inner_text("#facts")
     assert "steps ahead to the target" in page.inner_text("#meanings")  # as format 1 had it
+
+
+def test_a_class_is_shown_by_its_photograph(sandbox, page):
+    from elcc.corpus import writer
+    from elcc.images import photos
+
+    some = [*photos.pictures()][:: photos.CROPS][:2]
+    meanings = {"row": [0, photos.CROPS], "attr_0": [picture.label for picture in some]}
+    (sandbox / "run").mkdir()
+    writer.write_corpus(sandbox / "run", [writer.Lines([[1, 2], [2, 1]], meanings)])
+    project = Project(ROOT)
+    record = json.loads((ROOT / "data/corpora/ec-at-scale/photos-1x1/run.json").read_text())
+    record = {key: record[key] for key in record.keys() - {"files", "corpus_sha256"}}
+    sandbox.write("run/run.json", json.dumps(record))
+    site.write(project, [Entry(sandbox / "run", "run")], sandbox / "out")
+    visit(page, sandbox / "out", "run")
+    for image, picture in zip(page.locator("#meanings img").all(), some, strict=True):
+        shown = Image.open(io.BytesIO(base64.b64decode(image.get_attribute("src").split(",")[1])))
+        difference = ImageChops.difference(shown, picture.load().resize(shown.size))
+        assert max(ImageStat.Stat(difference).mean) < 8
+    assert "The sender's photograph" in page.inner_text("#scene")
+
+    record["images"] |= {"source": "mine", "path": "private"}
+    sandbox.write("run/run.json", json.dumps(record))
+    sent = Page.of(project, Entry(sandbox / "run", "run")).html()
+    assert "data:image" not in sent
+    assert "shown by `elcc report` alone" in sent
 
 
 def test_users_text_is_shown_as_typed(sandbox, page):

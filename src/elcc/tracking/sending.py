@@ -17,7 +17,7 @@ from elcc.tracking.store import cause_of, team_server
 from elcc.tracking.tags import KEY
 
 CONTENT = "elcc.content"  # the tag with `Wanted.content`; it is written last
-_RETIRED = ("superseded", "removed")
+RETIRED = ("superseded", "removed")
 log = logging.getLogger(__name__)
 
 
@@ -104,7 +104,7 @@ class Sender(NamedTuple):
             return
         state = "superseded" if folder in taken else "removed"
         if present.get("state") != state:
-            name = present.get(tags.NAME, "").split(": ", present.get("state") in _RETIRED)[-1]
+            name = present.get(tags.NAME, "").split(": ", present.get("state") in RETIRED)[-1]
             name = f"{state} {info.run_id[:4]}: {name}"
             self._tag(run, {"state": state, tags.NAME: name}, True, state)
         if info.status == "RUNNING":

@@ -6,11 +6,13 @@ from typing import Any
 from elcc.project.jobs import digest
 from elcc.support import tables
 from elcc.tracking.contents import Wanted, safe
+from elcc.tracking.sending import RETIRED
 
 METRICS = ("success", "topsim", "1-gram Entropy", "2-gram Conditional Entropy", "success_scrambled")
 _TAG = "mlflow.sharedViewState."
 _NAME, _CREATED = "attributes.`Run Name`", "runDateAndNestInfo"
 _CHARACTER_PIXELS = 7
+_CURRENT = [f"tags.state != '{state}'" for state in RETIRED]
 
 
 def name_of(study: str | None) -> str:
@@ -33,7 +35,7 @@ def as_tags(wanted: list[Wanted]) -> dict[str, str]:
         ]
         group = {"mode": "tag", "groupByData": "condition"}
         state = _state(runs, ["state"], [*map(safe, swept[:8])]) | {
-            "searchFilter": f"tags.study = '{study}' and tags.state != 'superseded'",
+            "searchFilter": " and ".join([f"tags.study = '{study}'", *_CURRENT]),
             "groupBy": {"aggregateFunction": "average", "groupByKeys": [group]},
         }
         views[name_of(study)] = f"elcc: study {study}", state
