@@ -171,6 +171,22 @@ def test_a_mission_is_shown_in_words(stored, page):
     assert "steps ahead to the target" in page.inner_text("#meanings")  # as format 1 had it
 
 
+def test_a_run_is_read_with_the_options_of_analyze(sandbox, page):
+    said = elcc.read(STORED / "rlupus").utterances
+    sandbox.elcc(
+        "report", STORED / "rlupus", "--where", "attr_0=1", "--metrics", "cbm", "--out", "a"
+    )
+    visit(page, sandbox / "a", "rlupus/9-player.run-0")
+    assert page.inner_text("#summary").startswith(f"{said.attr_0.sum()} uses")
+    assert "phase: night kill" in page.inner_text("#meanings")
+    sandbox.write("mine.csv", "attr_0\n" + "1\n" * said.line.nunique())
+    sandbox.elcc(
+        "report", STORED / "rlupus", "--meanings", "mine.csv", "--metrics", "cbm", "--out", "b"
+    )
+    visit(page, sandbox / "b", "rlupus/9-player.run-0")
+    assert [*entries(page, "meanings")] == ["attribute 0: 1"]
+
+
 def test_a_class_is_shown_by_its_photograph(sandbox, page):
     from elcc.corpus import writer
     from elcc.images import photos

@@ -14,7 +14,7 @@ from elcc.corpus.corpus import Corpus
 from elcc.project.display import VIEW, Display
 from elcc.project.project import Project
 from elcc.project.remotes import has_remote
-from elcc.records import documents
+from elcc.records import MEANINGS, documents
 from elcc.records.run import FLAGS
 from elcc.report import definitions, history, pages, pictures, wording
 from elcc.report.dictionary import Dictionary
@@ -31,14 +31,19 @@ BASELINES = {"with scrambled messages": "_scrambled", "by chance": "_chance"}
 class Page:
     project: Project
     entry: Entry
+    display: Display
     dictionary: Dictionary | None  # None where there are no messages to show
     curves: dict[str, list[float]]
     problems: list[str]  # with its files
 
     @staticmethod
-    def of(project: Project, entry: Entry, corpus: Corpus | None = None) -> "Page":
+    def of(
+        project: Project, entry: Entry, corpus: Corpus | None = None, own_meanings: bool = False
+    ) -> "Page":
         """From the whole corpus if that is here and sound, or else from its excerpt."""
         display, found, problems = display_of(project, entry), None, []
+        if own_meanings:  # the user's, which the system's names and drawings do not fit
+            display = Display(game=display.game, scores=display.scores)
         try:
             if corpus is None and entry.is_present:
                 corpus = entry.read()
@@ -58,11 +63,7 @@ class Page:
         except ElccError as error:
             curves = {}
             problems.append(str(error))
-        return Page(project, entry, found, curves, problems)
-
-    @property
-    def display(self) -> Display:
-        return display_of(self.project, self.entry)
+        return Page(project, entry, display, found, curves, problems)
 
     @property
     def state(self) -> str:
@@ -103,7 +104,9 @@ class Page:
             block=packed and packed.pop("block"),
             packed=packed,
             picture_note=note,
-            view=view.read_text("utf-8") if entry.run and view.is_file() else "",
+            view=view.read_text("utf-8")
+            if entry.run and self._is_as_recorded and view.is_file()
+            else "",
             reading=described(record["reading"]) if "reading" in record else [],
             warnings=record.get("reading", {}).get("warnings", []),
             flags=[FLAGS[flag] for flag in entry.run.flags] if entry.run else [],
@@ -116,6 +119,14 @@ class Page:
             training=history.of_groups({"": [entry]}) + self._curves(),
             distributions=_distributions(found) if found else [],
             settings=[{"setting": k, "value": str(v)} for k, v in record.get("params", {}).items()],
+        )
+
+    @property
+    def _is_as_recorded(self) -> bool:
+        """Whether its tables are the system's own, whole."""
+        return self.entry.record.get("reading", {}).get("meanings") in (
+            None,
+            f"those of {MEANINGS}",
         )
 
     def _scores(self) -> list[Row]:

@@ -49,11 +49,14 @@ def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None
     afresh = [e for e in entries if e.is_present and (e in asked.entries or not e.record)]
     listed: dict[Entry, list[Listed]] = {entry: [] for entry in entries}
     damage: list[str] = []
+    reading = asked.reading or {}
     ours = out.resolve() == project.root / FOLDER
     with written.folder(out, MARK, ours) as root, progress.bar("Writing pages") as report:
 
         def add(source: Entry, entry: Entry, corpus: Corpus | None = None) -> None:
-            page = Page.of(project, entry, corpus)
+            page = Page.of(
+                project, entry, corpus, corpus is not None and bool(reading.get("meanings"))
+            )
             files.write(root / _link(entry), page.html("../"))
             listed[source].append(Listed.of(page))
             damage.extend(page.problems)
@@ -64,7 +67,7 @@ def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None
             name = " ".join([source.name, *(f"{n}={v}" for n, v in result.group.items())])
             add(source, dataclasses.replace(source, name=name).with_record(result.record), corpus)
 
-        paths, reading = [entry.path for entry in afresh], asked.reading or {}
+        paths = [entry.path for entry in afresh]
         results, reasons = batch.analysed(paths, reading, asked.metrics, asked.options, add_result)
         if not results and reasons and len(afresh) == len(entries):
             raise ElccError("\n".join(dict.fromkeys(reasons)))
