@@ -91,8 +91,9 @@ def test_snapshots_go_from_the_untrained_corpus_to_the_final_one(navigated, tmp_
         assert list(part) == list(whole)[: len(part)]
         assert part.meaning_table == whole.meaning_table.slice(0, len(part))
         assert part.utterance_table == whole.utterance_table.slice(0, len(part.utterance_table))
-        assert snapshot.scores == {"success": pytest.approx(whole.meanings["success"].mean())}
-    assert UTTERANCES <= len(taken[0].corpus.utterances) < UTTERANCES + 28
+        assert snapshot.scores == {"success": pytest.approx(part.meanings["success"].mean())}
+    assert len(taken[0].corpus.utterances) >= UTTERANCES
+    assert len(taken[0].corpus) < 1000
     starts = {tuple(snapshot.corpus.meanings["start_x"]) for snapshot in taken}
     assert len(starts) == 1
 

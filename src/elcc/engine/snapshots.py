@@ -11,11 +11,10 @@ import numpy as np
 from jax import Array
 
 from elcc.corpus import snapshots
-from elcc.corpus.writer import Lines
 from elcc.engine.system import System
 
 LINES = 1000
-UTTERANCES = 5000  # a multi-step game keeps the lines that first hold so many
+UTTERANCES = 3000  # a multi-step game plays pieces until its first snapshot has so many
 
 
 def schedule(updates: int, count: int) -> list[int]:
@@ -28,31 +27,20 @@ def take(
     game: System, agents: Any, key: Array, world: Any, update: int, earlier: Sequence[bytes]
 ) -> bytes:
     """Of the same games as the `earlier` snapshots."""
-    lines = len(snapshots.unpacked(earlier[0])) if earlier else None
-    pieces: list[Lines] = []
+    wanted = len(snapshots.unpacked(earlier[0])) if earlier else LINES
+    pieces, lines, utterances = [], 0, 0
     for piece in game.corpus(agents, key, world, LINES, game.greedy):
         pieces.append(piece)
-        if lines is None and (spoken := _utterances(pieces)).sum() >= UTTERANCES:
-            lines = int(np.searchsorted(spoken.cumsum(), UTTERANCES)) + 1
-        if sum(len(piece.tokens) for piece in pieces) >= (lines or LINES):
+        lines += len(piece.tokens)
+        utterances += len(piece.utterances["line"]) if piece.utterances else 0
+        if lines >= wanted or (utterances >= UTTERANCES and not earlier):
             break
     outcomes = {
-        name: np.concatenate([piece.meanings[name] for piece in pieces])
+        name: np.concatenate([piece.meanings[name] for piece in pieces])[:wanted]
         for name in pieces[0].meanings
     }
     scores = game.scores_of(outcomes) or {
         "success": game.evaluate(agents, key, world, game.greedy)["success"]
     }
     rounded = {name: round(float(value), 6) for name, value in scores.items()}
-    return snapshots.packed(update, rounded, pieces, lines or LINES)
-
-
-def _utterances(pieces: list[Lines]) -> np.ndarray:
-    """How many each line has."""
-    counts = [
-        np.bincount(piece.utterances["line"], minlength=len(piece.tokens))
-        if piece.utterances
-        else np.ones(len(piece.tokens), int)
-        for piece in pieces
-    ]
-    return np.concatenate(counts)
+    return snapshots.packed(update, rounded, pieces, wanted)
