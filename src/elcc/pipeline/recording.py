@@ -67,7 +67,8 @@ def resolve(project: Project) -> None:
             path.unlink()
     for name, content in wanted.items():
         _update(project.configs / name, content)
-    project.study_runs.mkdir(parents=True, exist_ok=True)  # later stages depend on it
+    if not (mark := project.study_runs / ".gitkeep").exists():
+        files.write(mark, "")  # later stages depend on that folder, in every clone
 
 
 def _update(path: Path, content: Any) -> None:
