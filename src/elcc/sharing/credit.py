@@ -1,6 +1,7 @@
 """The licence of a corpus, and who is to be credited for it."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from elcc.collection.entries import Entry
@@ -18,9 +19,12 @@ BIBTEX = (
 class Sharer(NamedTuple):
     """What whoever exports says of the dataset."""
 
-    creators: list[str]
+    creators: Sequence[str] = ()
     url: str | None = None
     licence: str | None = None
+
+
+ANYONE = Sharer()
 
 
 class Terms(NamedTuple):

@@ -30,7 +30,9 @@ DESCRIPTION = (
 log = logging.getLogger(__name__)
 
 
-def export(project: Project, entries: list[Entry], out: Path, sharer: credit.Sharer) -> int:
+def export(
+    project: Project, entries: list[Entry], out: Path, sharer: credit.Sharer = credit.ANYONE
+) -> int:
     runs = [entry for entry in entries if entry.path.is_dir()]
     if not runs:
         raise ElccError("There is no run to export. Build one with `elcc build`.")
