@@ -118,6 +118,8 @@ def test_each_shared_meaning_counts_once_with_its_commonest_message():
     noisy = corpus_of([[0, 0, 0]] * 40 + SLOTS[:40] * 2, MEANINGS[:40] * 3)
     found = pair(corpus_of(SLOTS[10:], MEANINGS[10:]), noisy, max_records=20)
     assert (found["shared_meanings"], found["records"], found["token_match"]) == (30, 20, 1)
+    assert "warning" not in found
+    assert pair(corpus_of(SLOTS[35:], MEANINGS[35:]), noisy)["warning"] == "5 meanings say little"
 
 
 @pytest.mark.parametrize(

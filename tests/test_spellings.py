@@ -199,6 +199,13 @@ def test_a_run_is_grouped_by_its_own_columns():
     assert score(speaker)["value"] == pytest.approx(score(run)["value"])
 
 
+def test_the_command_takes_parts_of_a_run(sandbox):
+    folder = ROOT / "tests/stored/format-1/rlupus"
+    rows = json.loads(sandbox.elcc("analyze", folder, "--group-by", "attr_0", "--json"))
+    assert [(row["origin"], row["attr_0"]) for row in rows] == [("rebuilt", 0), ("rebuilt", 1)]
+    assert sum(row["Line Count"] for row in rows) == len(elcc.read(folder).utterances)
+
+
 def test_a_runs_corpus_must_be_plain(sandbox):
     path = sandbox.write("corpus.jsonl", "[1.0, 2.0]\n[3.0]\n")
     assert list(elcc.read(path)) == [[1, 2], [3]]

@@ -16,7 +16,7 @@ from elcc.corpus.choices import listing
 from elcc.corpus.corpus import Corpus
 from elcc.corpus.ragged import Ragged
 
-FEWEST = 3  # shared meanings
+FEWEST, FEW = 3, 20  # shared meanings: that a score needs, and below which it says little
 
 
 class Language:
@@ -89,6 +89,8 @@ def likeness(first: Language, second: Language, options: Options) -> Score:
             raise Undefined(f"they share fewer than {FEWEST} meanings")
     except Undefined as reason:
         return score | {"reason": str(reason)}
+    if len(shared) < FEW:
+        score["warning"] = f"{len(shared)} meanings say little"
     rng, pair = np.random.default_rng(options.seed), (first.spoken, second.spoken)
     most = topography.affordable(max(corpus.mean_length for corpus in pair), options)
     if len(shared) > most:

@@ -168,7 +168,7 @@ def _cross_play(entries: list["Entry"]) -> list[Row]:
 
 def _note(pair: Row) -> str:
     sampled = f"a sample of {pair['records']:,}" if "records" in pair else None
-    return "; ".join(filter(None, (sampled, pair.get("reason"))))
+    return "; ".join(filter(None, (sampled, pair.get("warning"), pair.get("reason"))))
 
 
 def _show_comparison(found: dict[str, list[Row]]) -> None:
