@@ -136,8 +136,8 @@ def test_each_corpus_keeps_its_licence_through_exports(urns):
     urns.elcc("export", "one", "--out", "two", "--licence", "CC0-1.0")
 
     def terms(export):
-        found = (urns / export).glob("systems/*/data/*/metadata.json")
-        return {path.parts[-4]: json.loads(path.read_text())["terms"] for path in found}
+        found = (urns / export).glob("systems/*/data/*/licence.json")
+        return {path.parts[-4]: json.loads(path.read_text()) for path in found}
 
     first, second = terms("one"), terms("two")
     assert {system: first[system]["licence"] for system in first} == {

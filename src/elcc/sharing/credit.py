@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
+from elcc.records import documents
 from elcc.support.errors import ElccError
 
+FILE = "licence.json"  # beside an exported corpus, from where a later export takes its terms
 PAPER = "https://arxiv.org/abs/2407.04158"
 DEVELOPERS = "The elcc developers"
 BIBTEX = (
@@ -36,10 +38,6 @@ class Terms(NamedTuple):
     def licence_url(self) -> str:
         return f"https://spdx.org/licenses/{self.licence}.html" if self.licence else "unknown"
 
-    def stated(self) -> dict[str, Any]:
-        """As an exported metadata.json holds them, from which a later export takes them."""
-        return {"terms": self._asdict()}
-
 
 PUBLISHED = Terms(
     "CC-BY-4.0",
@@ -54,7 +52,7 @@ def terms_of(project: Project, entry: Entry, sharer: Sharer) -> Terms:
     """A licence that a corpus came with is never replaced."""
     if sharer.licence and not re.fullmatch(r"[A-Za-z0-9.+-]{2,64}", sharer.licence):
         raise ElccError(f"--licence takes an SPDX name such as CC-BY-4.0, not {sharer.licence!r}.")
-    match entry.record.get("terms"):
+    match documents.json_in(entry.path / FILE):
         case {"licence": str(licence), "creators": list(creators), "credit": str(text)}:
             return Terms(licence, tuple(map(str, creators)), text)
     if entry.origin == "published":

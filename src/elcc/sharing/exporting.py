@@ -84,7 +84,8 @@ def _write_run(entry: Entry, folder: Path, system: str, variant: str, terms: cre
 
     corpus = entry.read()
     documents.check_files(entry.path, records.MEANINGS, records.UTTERANCES)
-    files.write_json(folder / records.METADATA, entry.record | terms.stated())
+    files.write_json(folder / records.METADATA, entry.record)
+    files.write_json(folder / credit.FILE, terms._asdict())
     shutil.copyfile(entry.path / records.CORPUS, folder / records.CORPUS)
     for name, table in (
         (records.MEANINGS, corpus.read_meanings),
