@@ -10,7 +10,7 @@ import numpy as np
 from elcc.collection import conditions, finding, state
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
-from elcc.support import files, tables
+from elcc.support import files, tables, threads
 from elcc.support.tables import Row
 
 HEADLINES = ("success", "success_scrambled", "Unique Lines", "2-gram Entropy", "topsim")
@@ -71,18 +71,25 @@ def overview(project: Project, names: list[str]) -> list[Row]:
     for problem in unreadable:
         logging.getLogger("elcc").warning(problem)
     settings = dict(zip(entries, conditions.differing([*entries.values()]), strict=True))
-    for name in project.matching(names, dict.fromkeys([*project.variants, *entries])):
+    chosen = project.matching(names, dict.fromkeys([*project.variants, *entries]))
+    damages = threads.in_threads(_damage, map(entries.get, chosen))
+    for name, damage in zip(chosen, damages, strict=True):
         entry, status, reason = entries.get(name), "not built", None
         if entry is not None:
             status = entry.origin if entry.is_present else "recorded"
         if entry is not None and entry.is_present and name in project.variants:
             reason = state.why_stale(project, project.job(name), entry.path)
             status = "stale" if reason else "built"
-        if entry is not None and entry.is_present and entry.run:
-            damage = state.why_damaged(entry.path, entry.run)
-            status, reason = ("damaged", damage) if damage else (status, reason)
+        if damage:
+            status, reason = "damaged", damage
         row = (entry.row() if entry else {}) | {"why": reason}
         row["settings"] = conditions.label(settings.get(name, {})) or None
         shown = ("recipe", "settings", *HEADLINES, "warning", "why")
         rows.append({"corpus": name, "state": status, **{key: row.get(key) for key in shown}})
     return rows
+
+
+def _damage(entry: Entry | None) -> str | None:
+    if entry and entry.is_present and entry.run:
+        return state.why_damaged(entry.path, entry.run)
+    return None

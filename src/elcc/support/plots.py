@@ -12,6 +12,7 @@ SUFFIXES = (".pdf", ".svg", ".png")
 MOST_PANELS, MOST_SERIES, MOST_CATEGORIES = 12, 24, 80
 # Okabe and Ito's colours stay apart for the colour-blind, and the markers do in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_LEAST_SPAN = 0.05  # of a y axis, as a share of its top
 _MARKERS = "osD^v"
 _STYLE: Any = {
     **{"font.size": 9, "axes.spines.top": False, "axes.spines.right": False},
@@ -61,7 +62,8 @@ def write(path: Path, panels: Mapping[str, Panel], x_label: str) -> None:
     across = 1 if crowded and len(xs) > 8 else 2 if len(panels) == 4 else min(len(panels), 3)
     down = math.ceil(len(panels) / across)
     width = max(min(3.3 * across, 6.8), 0.16 * len(xs) * crowded * across)
-    height = (2.3 + 0.07 * longest * crowded) * down + 0.1 * len(names)
+    beside = max(1, min(len(names), int(width * 12 / (max(map(len, names)) + 8))))
+    height = (2.3 + 0.07 * longest * crowded) * down + 0.2 * math.ceil(len(names) / beside)
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         legend = {}
@@ -78,8 +80,10 @@ def write(path: Path, panels: Mapping[str, Panel], x_label: str) -> None:
                     shift = 0.6 * ((index + 0.5) / len(names) - 0.5)
                     points = [p._replace(x=xs.index(p.x) + shift) for p in points]
                 legend[name] = _series(axes, points, index, joined=numeric)
+            # A tight axis would make a cliff of 0.999 beside 1.
+            low, high = axes.get_ylim()
+            axes.set_ylim(min(low, high - _LEAST_SPAN * abs(high)), high + 0.002 * abs(high))
         if len(names) > 1:
-            beside = max(1, min(len(names), int(width * 12 / (max(map(len, names)) + 8))))
             place: Any = {"loc": "outside upper center", "ncols": beside, "frameon": False}
             figure.legend([legend[name] for name in names], names, **place)
         suffix = path.suffix.lower()
