@@ -1,11 +1,14 @@
 """The report, in a real browser."""
 
+import base64
+import io
 import json
 import shutil
 
 import pytest
 import servers
 from conftest import ROOT, record_of
+from PIL import Image, ImageChops, ImageStat
 
 import elcc
 from elcc.analysis import suite
@@ -13,6 +16,7 @@ from elcc.collection import finding, paper
 from elcc.collection.entries import Entry
 from elcc.project.project import Project
 from elcc.report import definitions, dictionary, fidelity, site
+from elcc.report.corpus_page import Page
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 STORED = ROOT / "tests/stored/format-1"
@@ -167,6 +171,49 @@ def test_a_mission_is_shown_in_words(stored, page):
     assert "steps ahead to the target" in page.inner_text("#meanings")  # as format 1 had it
 
 
+def test_a_run_is_read_with_the_options_of_analyze(sandbox, page):
+    said = elcc.read(STORED / "rlupus").utterances
+    sandbox.elcc(
+        "report", STORED / "rlupus", "--where", "attr_0=1", "--metrics", "cbm", "--out", "a"
+    )
+    visit(page, sandbox / "a", "rlupus/9-player.run-0")
+    assert page.inner_text("#summary").startswith(f"{said.attr_0.sum()} uses")
+    assert "phase: night kill" in page.inner_text("#meanings")
+    sandbox.write("mine.csv", "attr_0\n" + "1\n" * said.line.nunique())
+    sandbox.elcc(
+        "report", STORED / "rlupus", "--meanings", "mine.csv", "--metrics", "cbm", "--out", "b"
+    )
+    visit(page, sandbox / "b", "rlupus/9-player.run-0")
+    assert [*entries(page, "meanings")] == ["attribute 0: 1"]
+
+
+def test_a_class_is_shown_by_its_photograph(sandbox, page):
+    from elcc.corpus import writer
+    from elcc.images import photos
+
+    some = [*photos.pictures()][:: photos.CROPS][:2]
+    meanings = {"row": [0, photos.CROPS], "attr_0": [picture.label for picture in some]}
+    (sandbox / "run").mkdir()
+    writer.write_corpus(sandbox / "run", [writer.Lines([[1, 2], [2, 1]], meanings)])
+    project = Project(ROOT)
+    record = json.loads((ROOT / "data/corpora/ec-at-scale/photos-1x1/run.json").read_text())
+    record = {key: record[key] for key in record.keys() - {"files", "corpus_sha256"}}
+    sandbox.write("run/run.json", json.dumps(record))
+    site.write(project, [Entry(sandbox / "run", "run")], sandbox / "out")
+    visit(page, sandbox / "out", "run")
+    for image, picture in zip(page.locator("#meanings img").all(), some, strict=True):
+        shown = Image.open(io.BytesIO(base64.b64decode(image.get_attribute("src").split(",")[1])))
+        difference = ImageChops.difference(shown, picture.load().resize(shown.size))
+        assert max(ImageStat.Stat(difference).mean) < 8
+    assert "The sender's photograph" in page.inner_text("#scene")
+
+    record["images"] |= {"source": "mine", "path": "private"}
+    sandbox.write("run/run.json", json.dumps(record))
+    sent = Page.of(project, Entry(sandbox / "run", "run")).html()
+    assert "data:image" not in sent
+    assert "shown by `elcc report` alone" in sent
+
+
 def test_users_text_is_shown_as_typed(sandbox, page):
     forms = ["mi\u200cra", "a\u00a0b", "</script>", HOSTILE, "\u05d0\u05d1", "007"]
     values = [("007", 1990, "1.1", "north"), ("7", 2001, "1.10", "south")]
@@ -293,15 +340,15 @@ def test_runs_are_told_apart_by_their_settings(urns, page):
         urns.elcc("build", "4-states", "--seeds", "2", "--set", f"states={states}")
     urns.elcc("report")
     page.goto((urns / "report/index.html").as_uri())
-    assert sorted(row[1] for row in rows(page, "#corpora")) == [
+    assert sorted(page.locator("#corpora td b").all_text_contents()) == [
         f"states={states} seed={seed}" for states in (3, 5) for seed in (0, 1)
     ]
     page.get_by_role("link", name="Studies").click()
     found = rows(page, "section > .scroll")
-    assert [row[:2] for row in found] == [["states=3", "2"], ["states=5", "2"]]
+    assert [row[:2] for row in found] == [["3", "2"], ["5", "2"]]
     records = [json.loads(path.read_text()) for path in urns.root.glob("data/runs/*/*/run.json")]
     won = [r["metrics"]["system"]["success"] for r in records if r["params"]["states"] == 3]
-    assert found[0][2].startswith(f"{sum(won) / 2:.3f} (")
+    assert float(found[0][2].split()[0]) == pytest.approx(sum(won) / 2, abs=0.001)
     page.locator("figure .point").first.wait_for()
     assert page.locator("figure").first.locator(".point").count() == 4 + 2
 

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from elcc.analysis import batch
 from elcc.analysis.options import PIPELINE, Options
+from elcc.collection.comparison import METHOD
 from elcc.collection.entries import Entry
 from elcc.collection.fidelity import RULE
 from elcc.corpus.corpus import Corpus
 from elcc.project.jobs import digest
 from elcc.project.project import Project
-from elcc.report import definitions, fidelity, overview, pages, studies
+from elcc.report import fidelity, overview, pages, studies
 from elcc.report.corpus_page import Page
 from elcc.report.overview import Listed
 from elcc.support import files, progress, tables, written
@@ -48,11 +49,14 @@ def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None
     afresh = [e for e in entries if e.is_present and (e in asked.entries or not e.record)]
     listed: dict[Entry, list[Listed]] = {entry: [] for entry in entries}
     damage: list[str] = []
+    reading = asked.reading or {}
     ours = out.resolve() == project.root / FOLDER
     with written.folder(out, MARK, ours) as root, progress.bar("Writing pages") as report:
 
         def add(source: Entry, entry: Entry, corpus: Corpus | None = None) -> None:
-            page = Page.of(project, entry, corpus)
+            page = Page.of(
+                project, entry, corpus, corpus is not None and bool(reading.get("meanings"))
+            )
             files.write(root / _link(entry), page.html("../"))
             listed[source].append(Listed.of(page))
             damage.extend(page.problems)
@@ -63,7 +67,7 @@ def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None
             name = " ".join([source.name, *(f"{n}={v}" for n, v in result.group.items())])
             add(source, dataclasses.replace(source, name=name).with_record(result.record), corpus)
 
-        paths, reading = [entry.path for entry in afresh], asked.reading or {}
+        paths = [entry.path for entry in afresh]
         results, reasons = batch.analysed(paths, reading, asked.metrics, asked.options, add_result)
         if not results and reasons and len(afresh) == len(entries):
             raise ElccError("\n".join(dict.fromkeys(reasons)))
@@ -78,7 +82,7 @@ def _summarise(project: Project, listed: list[Listed], unread: list[str], root: 
     links = {entry.name: _link(entry) for entry in entries}
     contents = {
         "index.html": overview.content(project, listed) | {"unread": unread},
-        "studies.html": {"studies": studies.content(entries), "baseline": definitions.BASELINE},
+        "studies.html": {"studies": studies.content(project, entries), "method": METHOD},
         "fidelity.html": {"rule": RULE, "systems": fidelity.content(entries)},
     }
     for name, content in contents.items():

@@ -30,7 +30,9 @@ DESCRIPTION = (
 log = logging.getLogger(__name__)
 
 
-def export(project: Project, entries: list[Entry], out: Path, sharer: credit.Sharer) -> int:
+def export(
+    project: Project, entries: list[Entry], out: Path, sharer: credit.Sharer = credit.ANYONE
+) -> int:
     runs = [entry for entry in entries if entry.path.is_dir()]
     if not runs:
         raise ElccError("There is no run to export. Build one with `elcc build`.")
@@ -82,7 +84,8 @@ def _write_run(entry: Entry, folder: Path, system: str, variant: str, terms: cre
 
     corpus = entry.read()
     documents.check_files(entry.path, records.MEANINGS, records.UTTERANCES)
-    files.write_json(folder / records.METADATA, entry.record | terms.stated())
+    files.write_json(folder / records.METADATA, entry.record)
+    files.write_json(folder / credit.FILE, terms._asdict())
     shutil.copyfile(entry.path / records.CORPUS, folder / records.CORPUS)
     for name, table in (
         (records.MEANINGS, corpus.read_meanings),
