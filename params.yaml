@@ -322,18 +322,18 @@ systems:
       lines: 250000
       test_candidates: 1024
     original:
-      features: principal
-      components: 64
-      feature_scale: 3
+      features: unit
+      components: 32
+      feature_scale: 5
       embedding: 10
-      sender_width: 64
-      receiver_width: 64
-      projection: 64
-      batch: 128
-      candidates: 128
-      updates: 50000
-      learning_rate: 0.003
-      sender_learning_rate: 0.001
+      sender_width: 32
+      receiver_width: 32
+      projection: 32
+      sets: 4
+      candidates: 32
+      updates: 100000
+      learning_rate: 0.004
+      sender_learning_rate: 0.002
       max_gradient_norm: 0
       entropy_weight: 0.0001
       stability_weight: 0.5
@@ -345,7 +345,7 @@ systems:
         sender_width: 256
         receiver_width: 512
         projection: 256
-        batch: 1024
+        sets: 1
         candidates: 1024
         updates: 200000
         learning_rate: 0.0001

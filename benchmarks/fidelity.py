@@ -26,7 +26,8 @@ def runs(recipe: str) -> list:
         entry.run.name: entry
         for entry in finding.of_project(PROJECT)
         if entry.run and entry.run.name in jobs and entry.run.sample is None
-        if (entry.run.recipe, entry.run.params) == (recipe, jobs[entry.run.name].params)
+        if entry.run.recipe == recipe
+        if entry.run.params.items() <= jobs[entry.run.name].params.items()
     }
     return [found[name] for name in jobs if name in found]
 

@@ -11,7 +11,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.corpus.names import MEANING
 from elcc.corpus.writer import Lines
 from elcc.engine import asking, channels, messages, noise
 from elcc.engine.asking import Columns
@@ -167,7 +166,7 @@ class Teaching(System):
         gallery = world.whole()
         column = "concept" if "concept" in gallery.meanings else "attr_0"
         numbers = {name: n for n, name in enumerate(gallery.meanings[column].tolist())}
-        given = meanings.get(column, meanings.get(MEANING))
+        given = meanings.get(column, meanings.get(asking.BARE))
         if given is None or given.ndim != 1:
             raise ElccError(f"Give a list of concepts, named as in the column `{column}`.")
         names = given.astype(str).tolist()

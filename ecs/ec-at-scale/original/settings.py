@@ -6,7 +6,7 @@ from elcc.settings import Count, Plural, Positive, Share, Weight
 
 class Settings(SearchSettings, frozen=True, kw_only=True):
     vocabulary: Plural
-    batch: Count  # how many of an update's candidates are the target of a game
+    sets: Count  # of `candidates` in an update; each image is the target of one game in its set
     senders: Count
     receivers: Count
     pairs: Count = 1  # drawn for each update, and trained one after another
@@ -19,7 +19,3 @@ class Settings(SearchSettings, frozen=True, kw_only=True):
     # Upstream's copy draws a message of its own, by a bug that shapes the language.
     slow_copy: Literal["speaks", "follows"] = "speaks"
     lines: Count
-
-    def __post_init__(self) -> None:
-        if self.batch > self.candidates:
-            raise ValueError("batch cannot exceed candidates, from which the targets are taken")

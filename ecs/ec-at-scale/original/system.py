@@ -41,10 +41,10 @@ class Game(Search):
         self, pair: tuple[Sender, Receiver], slow: Sender, candidates: Array, offsets: Array
     ) -> tuple[Array, Curves]:
         settings, candidates = self.settings, self.settings.feature_scale * candidates
-        images = candidates[: settings.batch]
+        images = candidates.reshape(-1, settings.components)
         tokens, logits, expected = pair[0](images, offsets)
         scores = pair[1](jax.nn.one_hot(tokens, settings.vocabulary), candidates)
-        receiver_loss, reward = target_losses(scores).mean(), found(scores).astype(float)
+        receiver_loss, reward = target_losses(scores).mean(), found(scores).ravel().astype(float)
         advantage = jax.lax.stop_gradient(reward - expected)
         speaks = settings.slow_copy == "speaks"
         slow_logits = slow(images, offsets)[1] if speaks else slow.following(images, tokens)
@@ -63,7 +63,9 @@ class Game(Search):
         self, learner: Learner, carry: Sender, key: Array, progress: Array, data: Array
     ) -> tuple[Learner, Sender, Curves]:
         settings, keys = self.settings, jax.random.split(key, self.settings.pairs + 1)
-        images, rate = self.draw_candidates(data, keys[0]), scheduled_rate(settings, progress)
+        draw = jax.vmap(self.draw_candidates, (None, 0))
+        images = draw(data, jax.random.split(keys[0], settings.sets))
+        rate, games = scheduled_rate(settings, progress), settings.sets * settings.candidates
         sender_rate = rate * settings.sender_learning_rate / settings.learning_rate
 
         def train_pair(everyone: tuple, key: Array) -> tuple[tuple, Curves]:
@@ -73,7 +75,7 @@ class Game(Search):
             numbers = speaker, listener, speaker
             sender, receiver, slow = map(members, everyone, numbers)
             gradients, curves = jax.grad(self.objective, has_aux=True)(
-                (sender.agents, receiver.agents), slow, images, self._noise(keys[2], settings.batch)
+                (sender.agents, receiver.agents), slow, images, self._noise(keys[2], games)
             )
             sender = sender.improved(gradients[0], settings, sender_rate)
             receiver = receiver.improved(gradients[1], settings, rate)

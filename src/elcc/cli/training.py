@@ -178,10 +178,10 @@ def embed(source: str, device: Device = None) -> None:
 
 @app.command()
 def fetch_images(
-    dataset: Annotated[str, Argument(help="coco_2014 or cub.")],
+    dataset: Annotated[str, Argument(help="grocery, coco_2014 or cub.")],
     url: Annotated[str | None, Option(help="A mirror of the archive.")] = None,
 ) -> None:
-    """Download and unpack one of the paper's image datasets, and name it in params.yaml."""
+    """Download and unpack an image dataset, and name it in params.yaml."""
     from elcc.images import datasets
     from elcc.project.project import Project
 
@@ -192,7 +192,7 @@ def fetch_images(
 
 @app.command()
 def add_images(
-    name: Annotated[str, Argument(help="cc, coco_2014, cub or imagenet.")],
+    name: Annotated[str, Argument(help="cc, coco_2014, cub, grocery or imagenet.")],
     path: Annotated[
         Path | None, Argument(exists=True, help="A folder of images or shards, or a .npy matrix.")
     ] = None,

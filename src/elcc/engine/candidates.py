@@ -10,7 +10,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from elcc.corpus.names import MEANING
 from elcc.engine import asking, noise
 from elcc.engine.asking import Columns
 from elcc.engine.system import System
@@ -89,7 +88,7 @@ class CandidateGame(System):
 
     def _given(self, meanings: Columns, world: Features, axes: int) -> np.ndarray:
         """The features of a user's images, which are rows of the source or vectors."""
-        given = next((meanings[n] for n in ("row", "vector", MEANING) if n in meanings), None)
+        given = next((meanings[n] for n in ("row", "vector", asking.BARE) if n in meanings), None)
         if given is not None and given.dtype.kind in "iuf" and np.isfinite(given).all():
             if given.ndim == axes:
                 return world[asking.whole_numbers(given, world.images.count, "Rows")]
