@@ -387,7 +387,7 @@ systems:
     original:
       features: unit
       components: 64
-      feature_scale: 0.5
+      feature_scale: 1
       embedding: 32
       receiver_width: 128
       updates: 1000
@@ -398,7 +398,6 @@ systems:
       paper:
         features: stored
         components: 512
-        feature_scale: 1
         embedding: 256
         receiver_width: 512
         learning_rate: 0.001
