@@ -2,7 +2,7 @@
 
 const ARRAYS = {u1: Uint8Array, u2: Uint16Array, u4: Uint32Array, f4: Float32Array, f8: Float64Array};
 const MOST_TOKENS = 120;  // shown of one message
-const MOST_ITEMS = 24;  // shown of one list
+const MOST_ITEMS = 24;  // shown of one list, or of a meaning's parts
 
 async function inflated(base64) {
   let bytes = Uint8Array.fromBase64?.(base64);
@@ -120,8 +120,10 @@ class Language {
   gloss(utterance) {
     const own = this.view.gloss && this.drawn("gloss", this.utterance(utterance), this.line(this.lineOf(utterance)));
     if (own) return html("span", {class: "gloss"}, own);
-    return html("span", {class: "gloss"}, this.attributes.map((column, n) => [n > 0 && " ", html("span", {},
-      html("small", {}, html("bdi", {}, column.label), ": "), html("bdi", {}, column.named(column.at(utterance))))]));
+    const parts = this.attributes.slice(0, MOST_ITEMS).map((column, n) => [n > 0 && " ", html("span", {},
+      html("small", {}, html("bdi", {}, column.label), ": "), html("bdi", {}, column.named(column.at(utterance))))]);
+    const rest = this.attributes.length - parts.length;
+    return html("span", {class: "gloss"}, parts, rest > 0 && html("small", {}, ` and ${grouped(rest)} more`));
   }
 
   // The photograph of a line itself, or else the first of its class.
