@@ -383,6 +383,14 @@ def test_other_files_neither_stop_the_report_nor_are_lost(urns):
     assert "holds other files" in urns.elcc("report", "--out", "mine", fails=True)
 
 
+def test_files_of_one_name_each_get_a_page(sandbox, page):
+    for folder, token in (("a", 1), ("b", 2)):
+        sandbox.write(f"{folder}/talk.jsonl", f"[{token}]\n")
+    sandbox.elcc("report", "a", "b")
+    visit(page, sandbox / "a-report", "a/talk.jsonl")
+    assert entries(page, "messages") == {"1": 1}
+
+
 def test_a_damaged_run_is_named_and_stops_no_other(urns):
     for variant in ("4-states", "8-states"):
         urns.elcc("train", "urns", variant, "--analyze")

@@ -104,7 +104,7 @@ def report(
     project, reading, damage = Project(), reading | {"group_by": group_by}, list[str]()
     options = suite.with_conventions(PIPELINE, metrics or "all", analysing.conventions(settings))
     if paths:
-        entries = [*dict.fromkeys(entry for path in paths for entry in finding.find(path))]
+        entries = [entry for path in paths for entry in finding.find(path)]
         out = out or Path(f"{paths[0].resolve().name}-report")
     else:
         entries = finding.of_project(project, damage)

@@ -1,8 +1,10 @@
 """Writing the site."""
 
+import collections
 import dataclasses
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,7 +48,9 @@ def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None
     if not entries:
         raise ElccError("There is no corpus to report on. Run `elcc build`, or name a folder.")
     asked = asked or Asked()
-    afresh = [e for e in entries if e.is_present and (e in asked.entries or not e.record)]
+    chosen, entries = {entry.path for entry in asked.entries}, _named_apart(entries)
+    afresh = [e for e in entries if e.is_present and (e.path in chosen or not e.record)]
+    stored = [*filterfalse(set(afresh).__contains__, entries)]
     listed: dict[Entry, list[Listed]] = {entry: [] for entry in entries}
     damage: list[str] = []
     reading = asked.reading or {}
@@ -69,11 +73,18 @@ def write(project: Project, entries: list[Entry], out: Path, asked: Asked | None
 
         paths = [entry.path for entry in afresh]
         results, reasons = batch.analysed(paths, reading, asked.metrics, asked.options, add_result)
-        if not results and reasons and len(afresh) == len(entries):
+        if not results and reasons and not stored:
             raise ElccError("\n".join(dict.fromkeys(reasons)))
-        list(in_threads(lambda entry: add(entry, entry), (e for e in entries if e not in afresh)))
+        list(in_threads(lambda entry: add(entry, entry), stored))
         _summarise(project, [one for some in listed.values() for one in some], reasons, root)
     return Written(out / "index.html", [e for e in entries if not listed[e]], reasons, damage)
+
+
+def _named_apart(entries: list[Entry]) -> list[Entry]:
+    """Corpora from two folders may have one name, and are then called by their paths."""
+    entries = [*{entry.path: entry for entry in entries}.values()]
+    uses = collections.Counter(entry.name for entry in entries)
+    return [Entry(e.path, str(e.path)) if uses[e.name] > 1 else e for e in entries]
 
 
 def _summarise(project: Project, listed: list[Listed], unread: list[str], root: Path) -> None:
