@@ -260,19 +260,19 @@ systems:
     original:
       sight: window
       channels: 32
-      features: stored
-      components: 512
-      feature_scale: 2
+      features: principal
+      components: 128
+      feature_scale: 1
       encoder: timm/resnet18.tv_in1k
       image_size: 224
       embedding: 64
       width: 128
-      updates: 5000
+      updates: 6400
       batch: 128
       pool_images: 4
       dropout: 0.1
       validations: 25
-      learning_rate: 0.001
+      learning_rate: 0.002
       max_gradient_norm: 100
       paper:
         sight: picture

@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from elcc.engine import noise
+from elcc.engine import convolution, noise
 from elcc.engine.cells import GRUCell, Linear, UnitLinear
 from elcc.engine.layers import one_hot_fields
 
@@ -109,27 +109,10 @@ class PictureSight(eqx.Module):
     def __call__(self, view: Array, condition: Array, normalise: Normalise) -> Array:
         maps = view.astype(float)
         for number, layer in enumerate(self.convolutions):
-            maps = layer(_patches(maps, 2 if number == 0 else 3))
+            maps = layer(convolution.patches(maps, 2 if number == 0 else 3))
             if number in (3, 5):
                 maps = self.films[number == 5](maps, condition)
             maps = jax.nn.relu(normalise(number, maps))
             if number in (0, 1, 5):
-                maps = _pooled(maps)
+                maps = convolution.pooled(maps)
         return maps.mean((1, 2))
-
-
-def _patches(maps: Array, size: int) -> Array:
-    """The inputs of a convolution with a padding of 1. In a loop, XLA's own is slow on a CPU."""
-    maps = jnp.pad(maps, ((0, 0), (1, 1), (1, 1), (0, 0)))
-    side = maps.shape[1] - size + 1
-    parts = [maps[:, x : x + side, y : y + side] for x in range(size) for y in range(size)]
-    return jnp.concatenate(parts, axis=-1)
-
-
-def _pooled(maps: Array) -> Array:
-    """2x2 max-pooling, by pairs: compiled for a CPU, `max` gave wrong gradients here."""
-    for _ in range(2):
-        even = maps.shape[1] // 2 * 2
-        first, second = maps[:, 0:even:2], maps[:, 1:even:2]
-        maps = jnp.where(first >= second, first, second).swapaxes(1, 2)
-    return maps

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from elcc.engine import convolution, noise
-from elcc.engine.layers import Dense
+from elcc.engine.cells import Linear
 from elcc.engine.normalisation import BatchNorm
 from elcc.images import resnet
 
@@ -102,16 +102,16 @@ def as_bytes(pictures: Array) -> Array:
 
 
 class EmbeddingEye(Eye):
-    """In place of fine-tuning: a change to the frozen features, which starts as none."""
+    """In place of fine-tuning: an affine map of frozen features."""
 
-    change: Dense
+    affine: Linear
 
     def __init__(self, settings: Settings, key: Array):
         self.width, self.norms = settings.components, {}
-        self.change = Dense(self.width, self.width, key, gain=0)
+        self.affine = Linear(self.width, self.width, key)
 
     def features(self, images: Array, normalise: Normalise) -> Array:
-        return images + self.change(images)
+        return self.affine(images)
 
 
 class ResNetEye(Eye):
