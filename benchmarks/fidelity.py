@@ -13,6 +13,7 @@ import statistics
 
 from elcc.collection import fidelity, finding, paper
 from elcc.project.project import Project
+from elcc.project.sources import BUILT_IN
 from elcc.records import documents
 from elcc.support import tables
 
@@ -67,12 +68,27 @@ def results(system: str, *columns: str) -> list[dict]:
         ours, theirs = documents.statistics_in(entry.record), paper.published_statistics()
         row = {"Variant": f"`{entry.variant}`"}
         for key in columns:
-            if key in ours:
+            if key == "topsim":
+                row[key] = entry.record["metrics"]["extended"]["topsim"]["value"]
+            elif key in ours:
                 pair = ours[key], theirs[entry.counterpart][key]
                 row[key] = "{} ({})".format(*(f"{n:,.{2 * (type(n) is float)}f}" for n in pair))
             else:
                 row[f"`{key}`"] = entry.run.scores[key]
         rows.append(row)
+    return rows
+
+
+def sources(name: str) -> list[dict]:
+    """The runs on a source of real photographs, with those on the built-in one in brackets."""
+    built_in, rows = {entry.run.name: entry for entry in runs("original")}, []
+    for entry in finding.of_project(PROJECT):
+        if entry.run and entry.run.params.get("images") == name:
+            pair = entry, built_in[entry.run.name.replace(name, BUILT_IN)]
+            ours, theirs = (fidelity.row(one) for one in pair)
+            keys = "success", *fidelity.JUDGED
+            cells = {key: f"{ours[key]:.2f} ({theirs[key]:.2f})" for key in keys}
+            rows.append({"Variant": f"`{entry.run.name}`", **cells, "Verdict": ours["verdict"]})
     return rows
 
 
@@ -89,7 +105,9 @@ def costs() -> list[dict]:
 
 def markdown(marked: re.Match) -> str:
     name, *arguments = shlex.split(marked[1])
-    rows = {f.__name__: f for f in (families, exceptions, results, costs)}[name](*arguments)
+    rows = {f.__name__: f for f in (families, exceptions, results, sources, costs)}[name](*arguments)
+    if not rows:  # its runs are not built here
+        return marked[0]
     names = tables.columns(rows)
     lines = [names, ["---"] * len(names), *([tables.cell(row[n]) for n in names] for row in rows)]
     body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
