@@ -322,16 +322,15 @@ systems:
       lines: 250000
       test_candidates: 1024
     original:
-      features: unit
-      components: 32
-      feature_scale: 5
+      features: whitened
+      components: 48
+      feature_scale: 3
       embedding: 10
       sender_width: 32
       receiver_width: 32
-      projection: 32
-      sets: 4
-      candidates: 32
-      updates: 100000
+      projection: 48
+      candidates: 128
+      updates: 25000
       learning_rate: 0.004
       sender_learning_rate: 0.002
       max_gradient_norm: 0
@@ -345,7 +344,7 @@ systems:
         sender_width: 256
         receiver_width: 512
         projection: 256
-        sets: 1
+        pairs: 1
         candidates: 1024
         updates: 200000
         learning_rate: 0.0001

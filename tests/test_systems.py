@@ -27,7 +27,7 @@ SHORT = {
     ("ec-at-scale", "original"): (
         "blobs-1x2",
         {"updates": 2500, "senders": 1, "receivers": 2, "length": 4, "test_candidates": 64}
-        | {"sets": 2, "candidates": 16},
+        | {"candidates": 32},
     ),
     ("ec-at-scale", "tuned"): (
         "blobs-2x3",

@@ -91,20 +91,12 @@ class Receiver(eqx.Module):
         self.sight = Affine(settings.components, settings.projection, keys[2])
 
     def __call__(self, symbols: Array, candidates: Array) -> Array:
-        """Twice the cosines, which are minus the squared gaps but for a constant.
-
-        Candidates [..., candidate, feature] may be in sets, each for an equal run of the games.
-        """
+        """Twice the cosines [game, candidate]: minus the squared gaps, but for a constant."""
         blank = jnp.zeros((symbols.shape[1], len(self.hearing.weight)))
         state, _ = jax.lax.scan(
             lambda s, one: (self.core.step(s, one), None), (blank, blank), symbols
         )
-        heard = unit(self.hearing(state[0])).reshape(*candidates.shape[:-2], -1, self.width)
-        return 2 * heard @ unit(self.sight(candidates)).mT
-
-    @property
-    def width(self) -> int:
-        return len(self.sight.bias)
+        return 2 * unit(self.hearing(state[0])) @ unit(self.sight(candidates)).T
 
 
 def unit(vectors: Array) -> Array:

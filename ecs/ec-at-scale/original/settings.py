@@ -5,11 +5,13 @@ from elcc.settings import Count, Plural, Positive, Share, Weight
 
 
 class Settings(SearchSettings, frozen=True, kw_only=True):
+    """Each of an update's `candidates` is the target of one game."""
+
     vocabulary: Plural
-    sets: Count  # of `candidates` in an update; each image is the target of one game in its set
     senders: Count
     receivers: Count
-    pairs: Count = 1  # drawn for each update, and trained one after another
+    # Drawn for each update, and trained in turn. By default there are as many as senders.
+    pairs: Count | None = None
     sender_width: Count
     projection: Count  # the width in which the receiver compares a message with an image
     sender_learning_rate: Positive

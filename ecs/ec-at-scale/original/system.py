@@ -38,13 +38,12 @@ class Game(Search):
         return _joined(senders, receivers), population(Sender, settings.senders, keys[2]).agents
 
     def objective(
-        self, pair: tuple[Sender, Receiver], slow: Sender, candidates: Array, offsets: Array
+        self, pair: tuple[Sender, Receiver], slow: Sender, images: Array, offsets: Array
     ) -> tuple[Array, Curves]:
-        settings, candidates = self.settings, self.settings.feature_scale * candidates
-        images = candidates.reshape(-1, settings.components)
+        settings, images = self.settings, self.settings.feature_scale * images
         tokens, logits, expected = pair[0](images, offsets)
-        scores = pair[1](jax.nn.one_hot(tokens, settings.vocabulary), candidates)
-        receiver_loss, reward = target_losses(scores).mean(), found(scores).ravel().astype(float)
+        scores = pair[1](jax.nn.one_hot(tokens, settings.vocabulary), images)
+        receiver_loss, reward = target_losses(scores).mean(), found(scores).astype(float)
         advantage = jax.lax.stop_gradient(reward - expected)
         speaks = settings.slow_copy == "speaks"
         slow_logits = slow(images, offsets)[1] if speaks else slow.following(images, tokens)
@@ -62,10 +61,9 @@ class Game(Search):
     def update(
         self, learner: Learner, carry: Sender, key: Array, progress: Array, data: Array
     ) -> tuple[Learner, Sender, Curves]:
-        settings, keys = self.settings, jax.random.split(key, self.settings.pairs + 1)
-        draw = jax.vmap(self.draw_candidates, (None, 0))
-        images = draw(data, jax.random.split(keys[0], settings.sets))
-        rate, games = scheduled_rate(settings, progress), settings.sets * settings.candidates
+        settings = self.settings
+        keys = jax.random.split(key, (settings.pairs or settings.senders) + 1)
+        images, rate = self.draw_candidates(data, keys[0]), scheduled_rate(settings, progress)
         sender_rate = rate * settings.sender_learning_rate / settings.learning_rate
 
         def train_pair(everyone: tuple, key: Array) -> tuple[tuple, Curves]:
@@ -75,7 +73,7 @@ class Game(Search):
             numbers = speaker, listener, speaker
             sender, receiver, slow = map(members, everyone, numbers)
             gradients, curves = jax.grad(self.objective, has_aux=True)(
-                (sender.agents, receiver.agents), slow, images, self._noise(keys[2], games)
+                (sender.agents, receiver.agents), slow, images, self._noise(keys[2], len(images))
             )
             sender = sender.improved(gradients[0], settings, sender_rate)
             receiver = receiver.improved(gradients[1], settings, rate)
