@@ -105,7 +105,8 @@ def costs() -> list[dict]:
 
 def markdown(marked: re.Match) -> str:
     name, *arguments = shlex.split(marked[1])
-    rows = {f.__name__: f for f in (families, exceptions, results, sources, costs)}[name](*arguments)
+    makers = families, exceptions, results, sources, costs
+    rows = {maker.__name__: maker for maker in makers}[name](*arguments)
     if not rows:  # its runs are not built here
         return marked[0]
     names = tables.columns(rows)
