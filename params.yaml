@@ -267,12 +267,12 @@ systems:
       image_size: 224
       embedding: 64
       width: 128
-      updates: 6400
+      updates: 5000
       batch: 128
       pool_images: 4
       dropout: 0.1
       validations: 25
-      learning_rate: 0.002
+      learning_rate: 0.001
       max_gradient_norm: 100
       paper:
         sight: picture

@@ -26,8 +26,8 @@ SHORT = {
     ("corpus-transfer-yao-et-al", "tuned"): ("blobs", {"updates": 150, "vocabulary": 200}),
     ("ec-at-scale", "original"): (
         "blobs-1x2",
-        {"updates": 2500, "senders": 1, "receivers": 2, "length": 4, "test_candidates": 64}
-        | {"candidates": 32},
+        {"updates": 5000, "senders": 1, "receivers": 2, "length": 8, "test_candidates": 500}
+        | {"candidates": 64},
     ),
     ("ec-at-scale", "tuned"): (
         "blobs-2x3",
