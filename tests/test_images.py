@@ -178,6 +178,10 @@ def test_datasets_as_they_are_distributed(sandbox, layout):
         ({"train/n01440764.tar": tar({"a.JPEG": JPEG}), "val/b.JPEG": JPEG}, "both images"),
         ({"cub.tgz": tar({"images/1/a.jpg": JPEG, "images/2/b.jpg": JPEG})}, "Unpack it"),
         ({"0.tar": tar({"a.jpg": JPEG}), "val.tar": tar({"b.jpg": JPEG})}, "0.tar is not"),
+        (
+            {"train/n1/a.jpg": JPEG, "val/val_0.jpg": JPEG, "val_annotations.txt": b""},
+            "lacks val_0",
+        ),
         ({"train2014.zip": b"PK"}, "unpack a .zip"),
         ({"0.tar": tar({"a.jpg": JPEG})[:600]}, "damaged"),
     ],
@@ -335,6 +339,7 @@ def test_concept_games_split_classes_as_upstream_splits_cub(given_split):
     galleries = Project(ROOT).module("generalizations-mu-goodman", "galleries")
     labels = np.arange(200).repeat(10)
     held_out = np.arange(2000) % 2 == 0 if given_split else labels >= 150
+    held_out[:10] = given_split  # one class that is held out whole changes nothing
     images = types.SimpleNamespace(labels=labels, held_out=held_out, has_split=given_split)
     parts = galleries.Photographs(5, types.SimpleNamespace(images=images)).parts
     found = [[labels[rows[0]] for rows in part] for part in parts]

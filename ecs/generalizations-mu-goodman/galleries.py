@@ -133,12 +133,12 @@ class Photographs:
 def _split(classes: list[np.ndarray], images: Embeddings) -> list[list[np.ndarray]]:
     """Each class's rows, for training, validation and tests.
 
-    A source that holds out whole classes is followed. Any other is cut as upstream cuts CUB: the
-    first half of the classes, the next quarter, and the rest.
+    A source that holds out only whole classes is followed. Any other is cut as upstream cuts CUB:
+    the first half of the classes, the next quarter, and the rest.
     """
     unseen = [rows for rows in classes if images.held_out[rows].all()]
-    if images.has_split and unseen:
-        seen = [rows for rows in classes if not images.held_out[rows].all()]
+    seen = [rows for rows in classes if not images.held_out[rows].any()]
+    if images.has_split and unseen and len(seen) + len(unseen) == len(classes):
         return [seen, unseen[1::2], unseen[::2]]
     half, most = len(classes) // 2, 3 * len(classes) // 4
     return [classes[:half], classes[half:most], classes[most:]]

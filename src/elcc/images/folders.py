@@ -1,7 +1,6 @@
 """Classes and splits from the folders that images lie in."""
 
 import collections
-import csv
 import functools
 import itertools
 import re
@@ -10,26 +9,23 @@ from pathlib import Path, PurePosixPath
 
 from elcc.images import splits
 from elcc.images.picture import Picture, open_image
+from elcc.support.errors import ElccError
 
 Folder = tuple[str, ...]
-# Lists of the classes of a flat validation folder, Kaggle's ImageNet's and Tiny ImageNet's, with
-# their separators. A row has an image's name, and then a cell that starts with its class.
-CLASS_LISTS = {"LOC_val_solution.csv": ",", "val_annotations.txt": "\t"}
+# Lists of the classes of a flat validation folder: Kaggle's ImageNet's and Tiny ImageNet's.
+CLASS_LISTS = "LOC_val_solution.csv", "val_annotations.txt"
 
 
-def listed_classes(top: Path, names: list[str]) -> dict[str, str]:
-    """By an image's name without its suffix."""
-    found: dict[str, str] = {}
-    for name in names:
-        if separator := CLASS_LISTS.get(name.rpartition("/")[2]):
-            with (top / name).open(newline="", encoding="utf-8-sig") as file:
-                rows = [row for row in csv.reader(file, delimiter=separator) if "".join(row[1:2])]
-            found |= {row[0].partition(".")[0]: row[1].partition(" ")[0] for row in rows}
-    return found
+def listed_classes(top: Path, names: list[str]) -> dict[str, str] | None:
+    """WordNet ids by an image's name without its suffix, if the source has a list of them."""
+    lists = [top / name for name in names if name.rpartition("/")[2] in CLASS_LISTS]
+    lines = (line for path in lists for line in path.read_text("latin-1").splitlines())
+    pairs = ((re.search(r"\w*val_\d+", line, re.A), re.search(r"n\d{8}", line)) for line in lines)
+    return {image[0]: synset[0] for image, synset in pairs if image and synset} if lists else None
 
 
 def pictures(
-    top: Path, names: list[str], listed: dict[str, str], note: Callable[[str], None]
+    top: Path, names: list[str], listed: dict[str, str] | None, note: Callable[[str], None]
 ) -> list[Picture]:
     paths = [PurePosixPath(name) for name in names]
     placed = _places({path.parts[:-1] for path in paths}, note)
@@ -40,7 +36,11 @@ def pictures(
     for name, path in zip(names, paths, strict=True):
         if path.parts[:-1] in placed:
             split, label = placed[path.parts[:-1]]
-            label = None if batches else label or listed.get(path.stem)
+            if listed is not None and split == splits.VALIDATION and label is None:
+                if path.stem not in listed:
+                    raise ElccError(f"The list of validation classes in {top} lacks {path.name}.")
+                label = listed[path.stem]
+            label = None if batches else label
             if splits.is_spare(split, label, present):
                 spare += 1
                 continue
