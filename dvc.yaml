@@ -79,6 +79,9 @@ stages:
     - data/summary/corpora.csv: {cache: false}
     - data/summary/five-numbers.csv: {cache: false}
     - data/summary/taxonomy.csv: {cache: false}
+    - data/summary/paper/corpora.csv: {cache: false}
+    - data/summary/paper/five-numbers.csv: {cache: false}
+    - data/summary/paper/taxonomy.csv: {cache: false}
 
   report:
     cmd: elcc report --listed

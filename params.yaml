@@ -427,6 +427,88 @@ systems:
         batch: 256
         learning_rate: 0.003
 
+  task-and-talk:  # upstream's settings at both scales, but for the most updates
+    defaults:
+      held_out: 0.2
+      lines: 10000
+      embedding: 20
+      width: 50
+      updates: 10000
+      batch: 1000
+      retry_share: 0.8
+      win_reward: 100
+      loss_penalty: 1000
+      max_gradient: 5
+      learning_rate: 0.01
+    paper:
+      updates: 1000000
+
+  iterated-learning:
+    defaults:
+      colours: 8
+      shapes: 8
+      distractors: 14
+      held_out: 0.125
+      vocabulary: 8
+      length: 2
+      lines: 10000
+      width: 128
+      updates: 40  # generations
+      snapshots: 200  # so one of each
+      taught_pairs: 100
+      imitation: 1200
+      listening: 200
+      playing: 2800
+      softmax_over: candidates
+      sender_entropy_weight: 0.1
+      receiver_entropy_weight: 0.05
+      learning_rate: 0.001
+    paper:
+      updates: 80
+
+  anti-efficient:
+    defaults:
+      items: 100
+      vocabulary: 40
+      length: 30
+      lines: 10000
+      sender_embedding: 10
+      sender_width: 48
+      receiver_embedding: 100
+      receiver_width: 48
+      updates: 12000
+      batch: 128
+      entropy_weight: 2
+      learning_rate: 0.005
+    paper:
+      items: 1000
+      sender_width: 250
+      receiver_width: 600
+      updates: 250100
+      batch: 512
+      learning_rate: 0.001
+
+  ease-of-teaching:
+    defaults:
+      colours: 8
+      shapes: 4
+      distractors: 4
+      vocabulary: 8
+      length: 2
+      lines: 10000
+      width: 100
+      updates: 50  # lifetimes
+      snapshots: 200  # so one before each reset
+      lifetime: 6000
+      batch: 100
+      sender_entropy_weight: 0.1
+      receiver_entropy_weight: 0.05
+      learning_rate: 0.001
+      pupils: 5
+      lessons: 1000
+    paper:
+      pupils: 30
+
 variants:
   egg-discrimination/4-attr_4-val_3-dist_0-seed: {attributes: 4, values: 4, distractors: 3, seed: 0}
   egg-discrimination/4-attr_4-val_3-dist_1-seed: {attributes: 4, values: 4, distractors: 3, seed: 1}
@@ -527,6 +609,29 @@ variants:
      tuned: {updates: 2500, pool_images: 6, glance: true, temperature: 2.0, uniform_share: 0}}
   generalizations-mu-goodman/shapeworld-set_reference: {game: set_reference, tuned: {updates: 2500}}
   generalizations-mu-goodman/shapeworld-concept: {game: concept}
+
+  task-and-talk/overcomplete: {questions: 64, answers: 64, memory: true}
+  task-and-talk/attribute-value: {questions: 3, answers: 12, memory: true}
+  task-and-talk/memory-minimal: {questions: 3, answers: 4, memory: true}
+  task-and-talk/memoryless-minimal: {questions: 3, answers: 4, memory: false}
+
+  iterated-learning/reset-both: {new_speaker: true, new_listener: true}
+  iterated-learning/reset-speaker: {new_speaker: true, new_listener: false}
+  iterated-learning/reset-listener: {new_speaker: false, new_listener: true}
+  iterated-learning/no-reset: {new_speaker: false, new_listener: false}
+
+  anti-efficient/standard: {impatient: false}
+  anti-efficient/length-cost: {impatient: false, length_cost: 0.5}
+  anti-efficient/lazy: {impatient: false, length_cost: 0.2, laziness: 45, paper: {length_cost: 0.1}}
+  anti-efficient/impatient: {impatient: true}
+  anti-efficient/lazimpa: {impatient: true, length_cost: 0.2, laziness: 45, paper: {length_cost: 0.1}}
+
+  ease-of-teaching/no-reset: {reset: never}
+  ease-of-teaching/reset: {reset: simultaneous}
+  ease-of-teaching/2-listeners_no-reset: {listeners: 2, reset: never}
+  ease-of-teaching/2-listeners_staggered: {listeners: 2, reset: staggered}
+  ease-of-teaching/10-listeners_staggered: {listeners: 10, reset: staggered}
+  ease-of-teaching/10-listeners_simultaneous: {listeners: 10, reset: simultaneous}
 
 # A corpus is named after the images that it uses, and records the published one it stands in for.
 image_variants:

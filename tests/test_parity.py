@@ -15,6 +15,7 @@ from elcc.project.project import Project
 
 PROJECT = Project(ROOT)
 CLOSE = {"rtol": 1e-4, "atol": 1e-4}
+TABLES = ("inNet.weight", "imgNet.weight", ".table")  # embeddings, with a row for each token
 
 
 def upstream_name(path, renames):
@@ -29,7 +30,8 @@ def as_upstream(name, array):
     if array.ndim == 2 and "conv" in name:
         size = 2 if name.startswith("image_conv.0") else 3
         return array.reshape(size, size, -1, array.shape[1]).transpose(3, 2, 0, 1)
-    return array if name.startswith("word") else array.T
+    is_table = name.startswith("word") or name.endswith(TABLES)
+    return array if is_table else array.T
 
 
 def with_given_weights(shapes, renames):

@@ -14,6 +14,7 @@ system:
   symmetric_agents: false
   multi_utterance: true
   more_than_2_agents: false
+addition: false
 display:
   game: >-
     A receiver in a grid world has a mission, such as "go to the red ball", but sees only the cell

@@ -14,6 +14,7 @@ system:
   symmetric_agents: false
   multi_utterance: false
   more_than_2_agents: false
+addition: false
 display:
   game: >-
     A sender describes a photograph with a vocabulary of 4,035 tokens. A receiver guesses the

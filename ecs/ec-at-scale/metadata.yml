@@ -14,6 +14,7 @@ system:
   symmetric_agents: false
   multi_utterance: false
   more_than_2_agents: true
+addition: false
 display:
   game: >-
     A sender describes one photograph, and a receiver must find it among 1,024. Senders and

@@ -14,6 +14,7 @@ system:
   symmetric_agents: false
   multi_utterance: false
   more_than_2_agents: false
+addition: false
 display:
   game: >-
     A sender sees one item, which is a value for each of several abstract attributes, and says one

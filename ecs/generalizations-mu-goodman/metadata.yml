@@ -14,6 +14,7 @@ system:
   symmetric_agents: false
   multi_utterance: false
   more_than_2_agents: false
+addition: false
 display:
   game: >-
     A sender sees images that belong to a concept and images that do not, and says one message. A

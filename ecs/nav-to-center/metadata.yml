@@ -14,6 +14,7 @@ system:
   symmetric_agents: false
   multi_utterance: true
   more_than_2_agents: false
+addition: false
 display:
   game: >-
     A blind receiver stands somewhere on a plane. At every step a sender, which sees where, says one

@@ -14,6 +14,7 @@ system:
   symmetric_agents: true
   multi_utterance: true
   more_than_2_agents: true
+addition: false
 display:
   game: >-
     Werewolf. Each night the wolves kill a villager, and each day all vote to execute a player.

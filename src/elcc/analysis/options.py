@@ -9,6 +9,7 @@ from elcc.support.errors import ElccError, unknown
 
 Function = Callable[[Any, Any], float]
 CHOICES = {
+    "unit": ("utterance", "line"),
     "message_distance": ("mean-length", "raw", "longer-length"),
     "message_unit": ("token", "character"),
     "meaning_distance": ("auto", "hamming", "cosine", "euclidean", "manhattan", "jaccard"),
@@ -34,6 +35,7 @@ class Options:
     permutation_records: int = 400  # in the Mantel test
     max_records: int = 10_000  # compared in pairs; a larger corpus is sampled
     max_tokens: int = 2_000_000  # in other analyses that are not plain counts
+    unit: str = "utterance"  # what a message is, where a line has several utterances
     message_distance: str | Function = "mean-length"  # what edit distance is divided by
     message_unit: str = "token"
     meaning_distance: str | Function = "auto"

@@ -70,7 +70,7 @@ class Study:
 
     @property
     def unit(self) -> str:
-        return "line" if self.raw.utterance_table is None else "utterance"
+        return "line" if self.raw.utterance_table is None else self.options.unit
 
     def with_options(self, options: Options) -> "Study":
         """The views that have been made are kept."""

@@ -21,6 +21,7 @@ def taxonomy(project: Project) -> list[Row]:
     counts = collections.Counter(name.partition("/")[0] for name in project.variants)
     return [
         {"system": name, **msgspec.structs.asdict(metadata.system), "corpora": counts[name]}
+        | {"addition": metadata.addition}
         for name, metadata in project.systems.items()
     ]
 
@@ -58,10 +59,14 @@ def listed(project: Project, problems: list[str] | None = None) -> list[Entry]:
 
 
 def write(project: Project, out: Path) -> None:
-    rows = [entry.row() for entry in listed(project)]
-    content = {"taxonomy": taxonomy(project), "five-numbers": five_numbers(rows), "corpora": rows}
-    for name, table in content.items():
-        files.write(out / f"{name}.csv", tables.as_csv(table))
+    """The tables of all systems, and under paper/ those of the ELCC paper's alone."""
+    every = [entry.row() for entry in listed(project)]
+    for folder, systems in ((out, project.systems), (out / "paper", project.group("paper"))):
+        rows = [row for row in every if row["system"] in systems]
+        kinds = [row for row in taxonomy(project) if row["system"] in systems]
+        content = {"taxonomy": kinds, "five-numbers": five_numbers(rows), "corpora": rows}
+        for name, table in content.items():
+            files.write(folder / f"{name}.csv", tables.as_csv(table))
 
 
 def overview(project: Project, names: list[str]) -> list[Row]:

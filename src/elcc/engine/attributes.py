@@ -51,10 +51,6 @@ class AttributeGame(System):
             vocabulary=self.settings.vocabulary, length=self.settings.length + 1, eos=EOS
         )
 
-    @property
-    def holds_out(self) -> bool:
-        return bool(getattr(self.settings, "held_out", 0))
-
     def any_items(self, key: Array, *shape: int) -> Array:
         """For tests of the agents, and never for training."""
         return noise.integers(key, (*shape, self.settings.attributes), self.settings.values)
@@ -106,12 +102,6 @@ class AttributeGame(System):
             "chance": self.chance(),
             **{f"{n}_held_out": unseen[n] for n in ("success", "attribute_acc") if n in unseen},
         }
-
-    def scores_of(self, meanings: dict[str, np.ndarray]) -> dict[str, float]:
-        won = meanings["success"]
-        unseen = meanings.get("held_out", np.zeros(len(won), bool))
-        parts = {"success": won[~unseen], "success_held_out": won[unseen]}
-        return {name: part.mean() for name, part in parts.items() if len(part)}
 
     def corpus(
         self, agents: Any, key: Array, world: Any, lines: int | None, greedy: bool

@@ -75,8 +75,12 @@ class LSTMCell(_Cell):
         return jnp.zeros((batch, self.width)), jnp.zeros((batch, self.width))
 
     def step(self, state: tuple[Array, Array], gates: Array) -> tuple[Array, Array]:
-        admit, keep, new, show = jnp.split(gates + self.recurrence(state[0]), 4, axis=-1)
-        content = sigmoid(keep) * state[1] + sigmoid(admit) * jnp.tanh(new)
+        return self.fire(state[1], gates + self.recurrence(state[0]))
+
+    def fire(self, content: Array, gates: Array) -> tuple[Array, Array]:
+        """The next state, given gates to which the recurrence has been added."""
+        admit, keep, new, show = jnp.split(gates, 4, axis=-1)
+        content = sigmoid(keep) * content + sigmoid(admit) * jnp.tanh(new)
         return sigmoid(show) * jnp.tanh(content), content
 
 

@@ -21,6 +21,15 @@ class Learner(eqx.Module, Generic[Agents]):
     def of(agents: Agents, settings: Settings) -> "Learner[Agents]":
         return Learner(agents, _optimiser(settings).init(agents))
 
+    @staticmethod
+    def joined(**parts: "Learner") -> "Learner":
+        """Agents by name, each with an optimiser of its own. `part` gives one back."""
+        agents = {name: part.agents for name, part in parts.items()}
+        return Learner(agents, {name: part.moments for name, part in parts.items()})
+
+    def part(self: "Learner[dict]", name: str) -> "Learner":
+        return Learner(self.agents[name], self.moments[name])
+
     def improved(self, gradients: Agents, settings: Settings, rate: Array) -> "Learner[Agents]":
         """One optimiser step at the learning rate `rate`."""
         direction, moments = _optimiser(settings).update(gradients, self.moments, self.agents)

@@ -22,11 +22,16 @@ def sizes(settings: Any) -> Sizes:
 
 
 def check(settings: Any, needed: int = 2) -> None:
-    """Some items must be held out, and `needed` left to train on."""
-    if not settings.held_out:
+    leading, ranks, _ = sizes(settings)
+    others = settings.values ** min(settings.attributes - leading, 64)
+    check_share(settings.held_out, ranks, needed, others)
+
+
+def check_share(share: float, count: int, needed: int, copies: int = 1) -> None:
+    """A share of `count` items must hold some out, and leave `needed` in all its `copies`."""
+    if not share:
         return
-    leading, ranks, held_out = sizes(settings)
-    if not held_out:
-        raise ValueError(f"held_out must be 0 or at least 1/{ranks}, or it holds no item out")
-    if (ranks - held_out) * settings.values ** min(settings.attributes - leading, 64) < needed:
+    if not round(share * count):
+        raise ValueError(f"held_out must be 0 or at least 1/{count}, or it holds no item out")
+    if (count - round(share * count)) * copies < needed:
         raise ValueError(f"held_out must leave at least {needed} items to train on")

@@ -64,7 +64,17 @@ class System(eqx.Module):
 
     def scores_of(self, meanings: dict[str, np.ndarray]) -> dict[str, float]:
         """A snapshot's `success`, from its lines. Without it each snapshot costs an `evaluate`."""
-        return {"success": meanings["success"].mean()} if "success" in meanings else {}
+        if "success" not in meanings:
+            return {}
+        won = meanings["success"]
+        unseen = meanings["held_out"] if self.holds_out else np.zeros(len(won), bool)
+        parts = {"success": won[~unseen], "success_held_out": won[unseen]}
+        return {name: part.mean() for name, part in parts.items() if len(part)}
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether a setting keeps some meanings from training. Lines then have `held_out`."""
+        return bool(getattr(self.settings, "held_out", 0))
 
     def has_finished(self, carry: Any) -> Array | bool:
         """The stop rule, if training may end before `updates`."""
@@ -80,7 +90,7 @@ class System(eqx.Module):
 
     def ask_sender(
         self, agents: Any, meanings: Columns, key: Array, world: Any, greedy: bool
-    ) -> np.ndarray:
+    ) -> np.ndarray | list[list[int]]:
         """The tokens [line, length] for a user's meanings, as a corpus would hold them."""
         raise ElccError("This system's senders cannot be asked about a meaning outside a game.")
 

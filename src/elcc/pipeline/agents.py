@@ -45,7 +45,8 @@ class Agents:
         if not len(next(iter(columns.values()))):
             return []
         greedy = self._is_greedy(greedy)
-        return self._game.ask_sender(self._weights, columns, key, self._world, greedy).tolist()
+        said = self._game.ask_sender(self._weights, columns, key, self._world, greedy)
+        return said if isinstance(said, list) else said.tolist()
 
     def hear(self, messages: Iterable, candidates: Any = None) -> "pd.DataFrame":
         """The receiver's answer to each message, which is a list of tokens or text like "4 7".

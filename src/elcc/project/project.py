@@ -30,6 +30,7 @@ TRAINING_CODE = ("engine/running.py", "support/device.py")
 FEATURE_CODE = "images/embeddings.py"
 EMBEDDING_CODE = "images/embed.py"
 ANALYSIS_CODE = ("analysis/suite.py", "collection/excerpts.py")
+GROUPS = ("paper", "additions")  # patterns for the ELCC paper's systems, and for all others
 
 
 class Project:
@@ -88,6 +89,10 @@ class Project:
             raise unknown("system", name, self.systems)
         return self.systems[name]
 
+    def group(self, name: str) -> set[str]:
+        """The systems in one of `GROUPS`."""
+        return {system for system, own in self.systems.items() if GROUPS[own.addition] == name}
+
     def recipes(self, system: str) -> dict[Recipe, Path]:
         """Each recipe's folder. A system with one recipe may keep it in its own folder."""
         folder = self.home / "ecs" / system
@@ -140,11 +145,13 @@ class Project:
         return found
 
     def matching(self, patterns: Sequence[str], names: Iterable[str] | None = None) -> list[str]:
-        """Variants whose name, system or own name fits a pattern; all, given no pattern."""
+        """Variants whose name, system, group or own name fits a pattern; all, given no pattern."""
         names = list(self.variants if names is None else names)
         chosen = set() if patterns else set(names)
         for pattern in patterns:
             hits = [n for n in names if fnmatch.filter([n, *n.split("/")], pattern.rstrip("/"))]
+            if not hits and pattern in GROUPS:
+                hits = [n for n in names if self.group(pattern).intersection(n.split("/")[-2:-1])]
             if not hits:
                 parts = names if "/" in pattern else [p for n in names for p in n.split("/")]
                 raise unknown("system or variant", pattern, parts)

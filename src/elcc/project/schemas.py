@@ -56,6 +56,7 @@ class Taxonomy(Strict, kw_only=True):
 class SystemMetadata(Strict, kw_only=True):
     origin: Origin
     system: Taxonomy
+    addition: bool = True  # false for the systems of the ELCC paper
     # For an external system: the program and its arguments, run in the system's folder.
     command: Annotated[list[str], Meta(min_length=1)] | None = None
     display: Display = field(default_factory=Display)

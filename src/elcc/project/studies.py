@@ -12,7 +12,7 @@ import yaml
 from msgspec import Meta, Struct, field
 
 from elcc.project.jobs import Job, digest
-from elcc.project.project import Project
+from elcc.project.project import GROUPS, Project
 from elcc.project.schemas import Values
 from elcc.support import files, shapes, yaml_files
 from elcc.support.errors import ElccError, unknown
@@ -92,7 +92,7 @@ def path_of(project: Project, name: str) -> Path:
         raise ElccError(
             f"The study name {name!r} is not allowed. Use up to 60 letters, digits, '_' and '-'."
         )
-    if name in (*project.systems, "published"):
+    if name in (*project.systems, *GROUPS, "published"):
         raise ElccError(f"{name} already names corpora. Choose another name for the study.")
     return project.studies / f"{name}.yaml"
 

@@ -43,6 +43,7 @@ def content(project: Project, listed: list[Listed]) -> dict[str, Any]:
     systems = {entry.system for entry in entries}
     labels = studies.labels(entries)
     rows = [_row(project, one) for one in listed]
+    papers = [e for e in entries if e.system in project.group("paper") and not e.study]
     return {
         "rows": rows,
         "settings": labels,
@@ -50,8 +51,13 @@ def content(project: Project, listed: list[Listed]) -> dict[str, Any]:
         "games": {name: one for name, one in project.systems.items() if name in systems},
         "baseline": definitions.BASELINE,
         "taxonomy": [row for row in summary.taxonomy(project) if row["system"] in systems],
-        "five_numbers": [*map(_counts_as_counts, summary.five_numbers([e.row() for e in entries]))],
+        "five_numbers": _five_numbers(entries),
+        "five_numbers_of_paper": _five_numbers(papers) if 1 < len(papers) < len(entries) else None,
     }
+
+
+def _five_numbers(entries: list[Entry]) -> list[Row]:
+    return [*map(_counts_as_counts, summary.five_numbers([entry.row() for entry in entries]))]
 
 
 def _row(project: Project, listed: Listed) -> Row:
