@@ -433,7 +433,7 @@ systems:
       lines: 10000
       embedding: 20
       width: 50
-      updates: 10000
+      updates: 20000
       batch: 1000
       retry_share: 0.8
       win_reward: 100
@@ -452,18 +452,19 @@ systems:
       vocabulary: 8
       length: 2
       lines: 10000
-      width: 128
+      width: 64
       updates: 40  # generations
       snapshots: 200  # so one of each
       taught_pairs: 100
       imitation: 1200
       listening: 200
       playing: 2800
-      softmax_over: candidates
+      softmax_over: games
       sender_entropy_weight: 0.1
       receiver_entropy_weight: 0.05
       learning_rate: 0.001
     paper:
+      width: 128
       updates: 80
 
   anti-efficient:
@@ -473,20 +474,27 @@ systems:
       length: 30
       lines: 10000
       sender_embedding: 10
-      sender_width: 48
+      sender_width: 32
       receiver_embedding: 100
       receiver_width: 48
       updates: 12000
-      batch: 128
-      entropy_weight: 2
-      learning_rate: 0.005
+      batch: 64
+      baseline: item
+      opening_gain: 20
+      entropy_weight: 0.5
+      learning_rate: 0.01
+      cool_down: 0.4
     paper:
       items: 1000
       sender_width: 250
       receiver_width: 600
       updates: 250100
       batch: 512
+      baseline: overall
+      opening_gain: 1
+      entropy_weight: 2
       learning_rate: 0.001
+      cool_down: 0
 
   ease-of-teaching:
     defaults:
@@ -496,8 +504,8 @@ systems:
       vocabulary: 8
       length: 2
       lines: 10000
-      width: 100
-      updates: 50  # lifetimes
+      width: 64
+      updates: 25  # lifetimes
       snapshots: 200  # so one before each reset
       lifetime: 6000
       batch: 100
@@ -507,6 +515,8 @@ systems:
       pupils: 5
       lessons: 1000
     paper:
+      width: 100
+      updates: 50
       pupils: 30
 
 variants:

@@ -116,7 +116,7 @@ def test_task_and_talk(name, answers):
 def test_anti_efficient(name, head):
     sizes = {"items": 3, "vocabulary": 4, "length": 5, "sender_width": 7, "receiver_width": 9}
     sizes |= {"sender_embedding": 3, "receiver_embedding": 6, "entropy_weight": 2}
-    game = game_of(f"anti-efficient/{name}", **sizes, length_cost=0.5)
+    game = game_of(f"anti-efficient/{name}", **sizes, length_cost=0.5, opening_gain=1)
     renames = {f"sender.cell.{a}": f"sender.cells.0.{b}" for a, b in cell_names().items()}
     renames |= cell_names("_l0") | {"embedding": "table", "start": "sos_embedding"}
     renames |= {"opening": "agent.fc1", "sender.output": "sender.hidden_to_output"}
@@ -127,6 +127,6 @@ def test_anti_efficient(name, head):
     (loss, curves), gradients = learn(with_given_weights(shapes_of(game), renames))
     stored = stored_for(f"anti-efficient-{name}")
     np.testing.assert_allclose(
-        [loss, curves["length"]], [stored["loss"], stored["length"]], **CLOSE
+        [loss, curves["length"].mean()], [stored["loss"], stored["length"]], **CLOSE
     )
     assert_gradients(gradients, renames, stored)

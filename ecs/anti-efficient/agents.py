@@ -29,7 +29,7 @@ class Sender(eqx.Module):
         self.cell = LSTMCell(settings.sender_embedding, width, keys[3])
         self.output = Linear(width, settings.vocabulary, keys[4])
 
-    def __call__(self, items: Array, keys: Any, emit: channels.Emit) -> Message:
+    def __call__(self, items: Array, gain: float, keys: Any, emit: channels.Emit) -> Message:
         """A token for each of `keys`."""
 
         def speak(carry: tuple, key: Array) -> tuple[tuple, Message]:
@@ -38,7 +38,7 @@ class Sender(eqx.Module):
             symbols, tokens = emit(key, logits)
             return (state, symbols @ self.embedding), Message(symbols, tokens, logits)
 
-        output = self.opening.weight[items] + self.opening.bias
+        output = gain * self.opening.weight[items] + self.opening.bias
         first = (output, jnp.zeros_like(output)), jnp.tile(self.start, (len(items), 1))
         return jax.lax.scan(speak, first, keys)[1]
 
@@ -59,7 +59,7 @@ class Receiver(eqx.Module):
         gates = self.cell.gates(self.embedding)
 
         def read(state: tuple, token: Array) -> tuple[tuple, Array]:
-            state = self.cell.step(state, jax.nn.one_hot(token, len(gates)) @ gates)
+            state = self.cell.step(state, gates[token])
             return state, state[0]
 
         return jax.lax.scan(read, self.cell.blank(tokens.shape[1]), tokens)[1]

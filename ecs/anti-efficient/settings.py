@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -20,5 +20,8 @@ class Settings(settings.Settings, frozen=True, kw_only=True):
     receiver_embedding: Count
     receiver_width: Count
     batch: Count
+    # Upstream's is the mean cost of all games so far; `item` is each item's recent cost.
+    baseline: Literal["overall", "item"]
+    opening_gain: Weight  # on the weights from an item to the sender's first state; upstream's is 1
     entropy_weight: Weight
     max_gradient_norm: Weight = 0.0

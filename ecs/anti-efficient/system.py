@@ -24,7 +24,9 @@ EOS = 0
 
 
 class Baseline(NamedTuple):
-    mean: Array  # of the sender's cost, over all batches so far
+    """Of the sender's cost."""
+
+    mean: Array  # for each item
     batches: Array
 
 
@@ -45,13 +47,13 @@ class Game(BatchGame):
     def begin(self, key: Array) -> tuple[Learner, Baseline]:
         settings, keys = self.settings, jax.random.split(key)
         agents = {"sender": Sender(settings, keys[0]), "receiver": Receiver(settings, keys[1])}
-        return Learner.of(agents, settings), Baseline(jnp.zeros(()), jnp.zeros(()))
+        return Learner.of(agents, settings), Baseline(jnp.zeros(settings.items), jnp.zeros(()))
 
     def objective(
         self, agents: dict, items: Array, baseline: Array, keys: Any, emit: channels.Emit
     ) -> tuple[Array, Curves]:
         settings, receiver = self.settings, agents["receiver"]
-        message = agents["sender"](items, keys, emit)
+        message = agents["sender"](items, settings.opening_gain, keys, emit)
         counted, states = _counted(message.tokens), receiver(message.tokens)
         length = counted.sum(0)
         logits = receiver.output(_last(states, length))
@@ -65,7 +67,7 @@ class Game(BatchGame):
         entropy = (channels.entropy(message.logits) * counted).sum(0) / length
         total = loss + (cost - baseline) * said - settings.entropy_weight * entropy
         curves = {"success": won, "cost": cost, "length": length, "sender_entropy": entropy}
-        return total.mean(), jax.tree.map(jnp.mean, curves)
+        return total.mean(), curves
 
     def update(
         self, learner: Learner, carry: Baseline, key: Array, progress: Array, data: None
@@ -73,16 +75,21 @@ class Game(BatchGame):
         settings, keys = self.settings, jax.random.split(key, self.settings.length + 1)
         items = noise.weighted(keys[0], self.frequencies(), settings.batch)
         gradients, curves = jax.grad(self.objective, has_aux=True)(
-            learner.agents, items, carry.mean, keys[1:], channels.discrete(False)
+            learner.agents, items, carry.mean[items], keys[1:], channels.discrete(False)
         )
         learner = learner.improved(gradients, settings, scheduled_rate(settings, progress))
-        mean = carry.mean + (curves["cost"] - carry.mean) / (carry.batches + 1)
-        return learner, Baseline(mean, carry.batches + 1), curves
+        gaps = curves["cost"] - carry.mean[items]
+        step = gaps.mean() / (carry.batches + 1)
+        if settings.baseline == "item":
+            counts = jnp.bincount(items, length=settings.items)
+            step = jnp.bincount(items, gaps, length=settings.items) / (counts + 1)
+        carry = Baseline(carry.mean + step, carry.batches + 1)
+        return learner, carry, jax.tree.map(jnp.mean, curves)
 
     @eqx.filter_jit
     def games(self, agents: dict, items: Any, key: Array, greedy: bool) -> Played:
-        keys = jax.random.split(key, self.settings.length)
-        tokens = agents["sender"](items, keys, channels.discrete(greedy)).tokens
+        keys, emit = jax.random.split(key, self.settings.length), channels.discrete(greedy)
+        tokens = agents["sender"](items, self.settings.opening_gain, keys, emit).tokens
         guess, length = _guess(agents["receiver"], tokens), _counted(tokens).sum(0)
         meanings = {"attr_0": items, "length": length, "guess": guess, "success": guess == items}
         return Played(tokens.T, meanings, channels.scramble(guess) == items)

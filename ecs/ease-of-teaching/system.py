@@ -114,7 +114,7 @@ class Game(Naming):
         """The mean success of new listeners while they learn the speaker's greedy language."""
         settings, keys = self.settings, jax.random.split(key)
         language = self.say({"sender": speaker}, jnp.arange(settings.objects), key, True)
-        split = self.split(settings.objects)
+        split, rate = self.split(settings.objects), jnp.asarray(settings.learning_rate)
 
         def lesson(pupil: Learner, key: Array) -> tuple[Learner, Array]:
             games = self.deal(key, split)
@@ -126,7 +126,7 @@ class Game(Naming):
                 GREEDY,
                 settings.pupil_entropy_weight,
             )
-            return pupil.improved(gradients, settings, settings.learning_rate), reward.mean()
+            return pupil.improved(gradients, settings, rate), reward.mean()
 
         pupils = self.new_listeners(keys[0], settings.pupils)
         lessons = jax.random.split(keys[1], (settings.lessons, settings.pupils))

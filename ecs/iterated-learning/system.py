@@ -1,5 +1,7 @@
 """Each generation imitates a sample of the last one's language, and then plays with it."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -87,9 +89,11 @@ class Game(Naming):
     ) -> tuple[Learner, Array]:
         """Games on all the objects of training, from which the agents named in `who` learn."""
         settings, keys = self.settings, jax.random.split(key)
+        deals = jax.random.split(keys[0], math.ceil(steps / settings.redraw))
+        candidates, places = jax.lax.map(lambda deal: self.candidates(deal, *split), deals)
 
         def step(learner: Learner, inputs: tuple[Array, Array]) -> tuple[Learner, Array]:
-            among = self.candidates(inputs[0], split[0], split[1])
+            among = candidates[inputs[0]], places[inputs[0]]
             gradients, reward = jax.grad(self.objective, has_aux=True)(
                 learner.agents, split[0], among, inputs[1], SAMPLE
             )
@@ -97,9 +101,8 @@ class Game(Naming):
             parts |= {name: parts[name].improved(gradients[name], settings, rate) for name in who}
             return Learner.joined(**parts), reward.mean()
 
-        deals = jax.random.split(keys[0], steps)[jnp.arange(steps) // settings.redraw]
         words = jax.random.split(keys[1], (steps, settings.length))
-        return jax.lax.scan(step, learner, (deals, words))
+        return jax.lax.scan(step, learner, (jnp.arange(steps) // settings.redraw, words))
 
     def update(
         self, learner: Learner, carry: Split, key: Array, progress: Array, data: None

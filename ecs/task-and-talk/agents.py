@@ -63,21 +63,23 @@ def new_agents(settings: Settings, key: Array) -> dict[str, Any]:
         ),
     }
     leaves, tree = jax.tree.flatten(shapes)
-    return tree.unflatten(
+    drawn = [
         (leaf.ndim == 2) * math.sqrt(2 / sum(leaf.shape)) * noise.normal(own, leaf.shape)
         for leaf, own in zip(leaves, jax.random.split(key, len(leaves)), strict=True)
-    )
+    ]
+    return jax.tree.unflatten(tree, drawn)
 
 
 def converse(
     agents: dict, memory: bool, objects: Any, tasks: Any, keys: Any, emit: channels.Emit
 ) -> Dialogue:
     """`keys` has one for each of the six choices."""
-    q, a, choices, log_probabilities = agents["questioner"], agents["answerer"], [], []
+    q, a = agents["questioner"], agents["answerer"]
+    choices, log_probabilities = list[Array](), list[Array]()
     questions, answers, size = len(q.output.bias), len(a.output.bias), q.embedding.shape[1]
 
-    def choose(state: Histories, output: Linear) -> Array:
-        logits = state.each(output(state.output))
+    def choose(state: Histories, head: Linear) -> Array:
+        logits = state.each(head(state.output))
         choices.append(emit(keys[len(choices)], logits)[1])
         log_probabilities.append(channels.log_probability(logits, choices[-1]))
         return choices[-1]
@@ -88,7 +90,8 @@ def converse(
     to_token, to_object = jnp.split(a.cell.gates.weight, [size])
     a_questions, a_answers = jnp.split(a.embedding @ to_token + a.cell.gates.bias, [questions])
     sight = a.sight[FACTS].reshape(OBJECTS, -1) @ to_object
-    answering = fresh = Histories(*a.cell.blank(OBJECTS), objects, sight)
+    output, content = a.cell.blank(OBJECTS)
+    answering = fresh = Histories(output, content, objects, sight)
     asking = Histories.blank(q.cell, len(tasks)).read(q.cell, q_tasks, tasks)
     for _ in range(ROUNDS):
         question = choose(asking, q.output)

@@ -22,8 +22,9 @@ display:
     is the share of games with both guesses right, and chance is guessing values at random.
   scores:
     grounding: >-
-      The share of answers that follow from the question and one attribute. It is 1 if each question
-      names an attribute, and each answer a value of it, alike in both rounds.
+      How far one attribute of the object predicts the answer to a question. It is 1 if each question
+      names an attribute, and each answer a value of it, alike in both rounds; and 0 if knowing
+      an attribute does not help.
     one_right_held_out: The share of games on held-out objects with at least one guess right.
   columns:
     attr_0: {name: colour, values: [red, green, blue, purple]}

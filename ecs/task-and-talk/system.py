@@ -108,12 +108,9 @@ class Game(BatchGame):
         return Lines.of_utterances(tokens, turn >= 0, played.meanings, states, count)
 
     def own_scores(self, agents: dict, played: Played, key: Array, greedy: bool) -> dict[str, Any]:
-        meanings, size = played.meanings, self.settings.questions + self.settings.answers
-        counts = np.zeros((size, ATTRIBUTES, VALUES, size))
-        for n in range(ATTRIBUTES):
-            value = meanings[f"attr_{n}"][:, None]
-            np.add.at(counts, (played.tokens[:, ::2], n, value, played.tokens[:, 1::2]), 1)
-        scores = {"grounding": counts.max(3).sum(2).max(1).sum() / counts[:, 0].sum()}
+        meanings = played.meanings
+        values = np.stack([meanings[f"attr_{n}"] for n in range(ATTRIBUTES)])
+        scores = {"grounding": grounding(played.tokens[:, ::2], played.tokens[:, 1::2], values)}
         if self.holds_out:
             right = meanings["guess"] == meanings["asked"]
             scores["one_right_held_out"] = right[meanings["held_out"]].any(1).mean()
@@ -122,6 +119,18 @@ class Game(BatchGame):
     def paired(self, sender: dict, receiver: dict) -> dict:
         """The answerer counts as the sender."""
         return receiver | {"answerer": sender["answerer"]}
+
+
+def grounding(questions: np.ndarray, answers: np.ndarray, values: np.ndarray) -> float:
+    """Of the answers that their question alone does not predict, the share that one attribute adds.
+
+    Tokens are [game, round], and values [attribute, game]. Each question has its own attribute.
+    """
+    counts = np.zeros((questions.max() + 1, ATTRIBUTES, VALUES, answers.max() + 1))
+    for attribute, value in enumerate(values):
+        np.add.at(counts, (questions, attribute, value[:, None], answers), 1)
+    blind, seeing = counts[:, 0].sum(1).max(1).sum(), counts.max(3).sum(2).max(1).sum()
+    return (seeing - blind) / max(answers.size - blind, 1)
 
 
 def _is_won(choices: Array, objects: Array, tasks: Array) -> Array:

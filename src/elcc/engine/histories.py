@@ -6,7 +6,6 @@ Outputs and gradients are those of reading every game alone.
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -37,6 +36,5 @@ class Histories(NamedTuple):
             state = trees.merged(cell.fire(self.content[:, None], recurrent[:, None] + gates))
             context = None if context is None else jnp.repeat(context, len(gates), axis=0)
             return Histories(*state, self.rows * len(gates) + tokens, context)
-        heard = jax.nn.one_hot(tokens, len(gates)) @ gates
-        state = cell.fire(self.each(self.content), self.each(recurrent) + heard)
+        state = cell.fire(self.each(self.content), self.each(recurrent) + gates[tokens])
         return Histories(*state, None, None if context is None else self.each(context))
