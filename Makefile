@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := true
 export MLFLOW_DISABLE_TELEMETRY := true
 
-# One variant of every system.
+# One variant of each of the ELCC paper's systems.
 FIRST := \
 	egg-discrimination/4-attr_4-val_3-dist_0-seed \
 	egg-reconstruction/4-attr_4-val_10-vocab_10-len \

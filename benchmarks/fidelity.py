@@ -1,6 +1,6 @@
 """Write the tables of results into the docs and the systems' READMEs, from the records.
 
-    elcc build && elcc build --set recipe=tuned
+    dvc repro && elcc build --set recipe=tuned
     python benchmarks/fidelity.py
 
 A table stands between `<!-- NAME ARGUMENT... -->` and `<!-- end -->`; NAME is a function here.
@@ -9,15 +9,33 @@ A table stands between `<!-- NAME ARGUMENT... -->` and `<!-- end -->`; NAME is a
 import collections
 import re
 import shlex
+import shutil
 import statistics
+import tempfile
+from pathlib import Path
 
 from elcc.collection import fidelity, finding, paper
+from elcc.collection.comparison import Comparison
 from elcc.project.project import Project
 from elcc.project.sources import BUILT_IN
 from elcc.records import documents
 from elcc.support import tables
 
 PROJECT = Project()
+# Of the systems that ELCC lacks. Their READMEs give the sources.
+QUOTED = {
+    "anti-efficient/standard": {"length": 29.4},
+    "anti-efficient/length-cost": {"length": 7.22},
+    "ease-of-teaching/no-reset": {"success": 0.97, "topsim": 0.51},
+    "ease-of-teaching/reset": {"success": 0.97, "topsim": 0.59},
+    "ease-of-teaching/2-listeners_no-reset": {"topsim": 0.53},
+    "ease-of-teaching/2-listeners_staggered": {"topsim": 0.57},
+    "ease-of-teaching/10-listeners_staggered": {"topsim": 0.56},
+    "ease-of-teaching/10-listeners_simultaneous": {"topsim": 0.59},
+    "task-and-talk/overcomplete": {"success_held_out": 0.256, "one_right_held_out": 0.795},
+    "task-and-talk/attribute-value": {"success_held_out": 0.385, "one_right_held_out": 0.884},
+    "task-and-talk/memoryless-minimal": {"success_held_out": 0.744, "one_right_held_out": 0.949},
+}
 
 
 def runs(recipe: str) -> list:
@@ -69,7 +87,8 @@ def results(system: str, *columns: str) -> list[dict]:
         row = {"Variant": f"`{entry.variant}`"}
         for key in columns:
             if key == "topsim":
-                row[key] = entry.record["metrics"]["extended"]["topsim"]["value"]
+                value = entry.record["metrics"]["extended"]["topsim"]["value"]
+                row[key] = beside_quoted(tables.cell(value), entry.run.name, key)
             elif key in ours:
                 pair = ours[key], theirs[entry.counterpart][key]
                 row[key] = "{} ({})".format(*(f"{n:,.{2 * (type(n) is float)}f}" for n in pair))
@@ -77,6 +96,27 @@ def results(system: str, *columns: str) -> list[dict]:
                 row[f"`{key}`"] = entry.run.scores[key]
         rows.append(row)
     return rows
+
+
+def beside_quoted(cell: str, variant: str, metric: str) -> str:
+    quoted = QUOTED.get(variant, {}).get(metric)
+    return f"{cell} ({quoted})" if quoted else cell
+
+
+def study(name: str, *metrics: str) -> list[dict]:
+    """A study of variants, whose figure this also draws."""
+    if not (PROJECT.study_runs / name).is_dir():
+        return []
+    found, rows = Comparison.of_study(PROJECT, name), {}
+    with tempfile.TemporaryDirectory() as folder:
+        found.plot(Path(folder, "figure.png"), metrics, "variant")
+        shutil.copy(Path(folder, "figure.png"), PROJECT.home / f"docs/findings/{name}.png")
+    for condition, row in zip(found.conditions, found.for_people(metrics), strict=True):
+        variant = f"{condition.system}/{condition.variant}"
+        cells = {f"`{key}`": beside_quoted(row[key], variant, key) for key in metrics}
+        counts = {"Seeds": row["seeds"], "Unsolved": row["unsolved"]}
+        rows[variant] = {"Variant": f"`{condition.variant}`", **counts, **cells}
+    return [rows[variant] for variant in PROJECT.variants if variant in rows]
 
 
 def sources(name: str) -> list[dict]:
@@ -105,7 +145,7 @@ def costs() -> list[dict]:
 
 def markdown(marked: re.Match) -> str:
     name, *arguments = shlex.split(marked[1])
-    makers = families, exceptions, results, sources, costs
+    makers = families, exceptions, results, study, sources, costs
     rows = {maker.__name__: maker for maker in makers}[name](*arguments)
     if not rows:  # its runs are not built here
         return marked[0]

@@ -14,7 +14,7 @@ from elcc.support.errors import ElccError
 
 def test_every_published_corpus_has_one_variant():
     project = Project(ROOT)
-    jobs = [project.job(name) for name in project.variants]
+    jobs = [project.job(name) for name in project.matching(["paper"])]
     counterparts = collections.Counter(f"{job.system}/{job.corresponds_to}" for job in jobs)
     assert counterparts.keys() == paper.published_statistics().keys()
     assert counterparts.total() == 73
@@ -123,4 +123,4 @@ def test_a_wheel_carries_the_systems_and_their_settings(sandbox):
         "from elcc.project.project import Project; project = Project();"
         "print(project.home, len([project.job(name) for name in project.variants]))"
     )
-    assert sandbox.run(sys.executable, "-c", script).split() == [str(sandbox / "site/elcc"), "73"]
+    assert sandbox.run(sys.executable, "-c", script).split() == [str(sandbox / "site/elcc"), "92"]

@@ -292,7 +292,7 @@ def test_the_first_page_filters_plots_and_remembers(clone, page):
         return page.locator("#corpora tbody tr:visible").count(), page.locator(".point").count()
 
     page.goto((clone / "index.html").as_uri())
-    assert seen() == (73, 73)
+    assert seen() == (92, 92)
     page.fill("#filter", "nothing like it")
     assert "No corpus matches" in page.inner_text("#matches")
     page.fill("#filter", "navigation recorded")

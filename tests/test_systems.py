@@ -17,6 +17,7 @@ from elcc.support.errors import ElccError
 
 # For each recipe: a variant, and settings with which it learns soon.
 SHORT = {
+    ("anti-efficient", "original"): ("impatient", {"updates": 800, "items": 10, "length": 4}),
     ("babyai-sr", "original"): ("GoToObj", {"updates": 400, "interval": 2}),
     ("babyai-sr", "tuned"): ("GoToObj", {"updates": 400}),
     ("corpus-transfer-yao-et-al", "original"): (
@@ -24,6 +25,10 @@ SHORT = {
         {"updates": 200, "vocabulary": 100, "length": 6, "batch": 64, "candidates": 64},
     ),
     ("corpus-transfer-yao-et-al", "tuned"): ("blobs", {"updates": 150, "vocabulary": 200}),
+    ("ease-of-teaching", "original"): (
+        "2-listeners_staggered",
+        {"updates": 3, "lifetime": 400, "width": 32, "learning_rate": 0.005, "lessons": 50},
+    ),
     ("ec-at-scale", "original"): (
         "blobs-1x2",
         {"updates": 5000, "senders": 1, "receivers": 2, "length": 8, "test_candidates": 500}
@@ -46,9 +51,15 @@ SHORT = {
         | {"pool_images": 0, "batch": 32, "examples": 5, "width": 64},
     ),
     ("generalizations-mu-goodman", "tuned"): ("shapeworld-concept", {"updates": 400}),
+    ("iterated-learning", "original"): (
+        "reset-both",
+        {"updates": 3, "imitation": 100, "listening": 20, "playing": 400, "width": 32}
+        | {"learning_rate": 0.005},
+    ),
     ("nav-to-center", "original"): ("temperature_1.29", {"updates": 60, "rollback": True}),
     ("rlupus", "original"): ("9-player.run-0", {"updates": 3000, "seat_width": 8}),
     ("rlupus", "tuned"): ("9-player.run-0", {"updates": 150}),
+    ("task-and-talk", "original"): ("memoryless-minimal", {"updates": 2500}),
 }
 CASES = [(*recipe, *short) for recipe, short in SHORT.items()]
 CASES.append(
@@ -125,6 +136,16 @@ def test_a_system_learns_and_repeats_itself(
     if variant.startswith(("blobs", "shapeworld")):
         monkeypatch.chdir(tmp_path)
         check_asking(elcc.agents(box / "first"), corpus.meanings[:200], scores)
+    elif system in ("anti-efficient", "iterated-learning"):
+        monkeypatch.chdir(tmp_path)
+        agents, meanings = elcc.agents(box / "first"), corpus.meanings
+        assert agents.say(meanings) == list(corpus)
+        among = [meanings["candidates"]] if "candidates" in meanings else []
+        heard = agents.hear(list(corpus), *among)
+        answers = (
+            (heard["choice"], meanings["choice"]) if among else (heard["attr_0"], meanings["guess"])
+        )
+        np.testing.assert_array_equal(*answers)
 
 
 def check_asking(agents, meanings, scores):

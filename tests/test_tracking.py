@@ -96,7 +96,7 @@ def test_a_bare_clone_has_messages_hashes_and_one_name_for_one_thing(tmp_path):
     shutil.copy(ROOT / "dvc.lock", tmp_path)
     project = Project(tmp_path)
     runs = {one.entry.name: one for one in contents.wanted(project, finding.of_project(project))}
-    assert len({one.name for one in runs.values()}) == len(runs) == 73
+    assert len({one.name for one in runs.values()}) == len(runs) == 92
     assert max(len(one.name.partition(" (")[0]) for one in runs.values()) <= 32
     werewolf, percent = runs["rlupus/9-player.run-0"], runs["corpus-transfer-yao-et-al/photos"]
     assert werewolf.tags["state"] == "recorded"

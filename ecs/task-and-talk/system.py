@@ -128,7 +128,7 @@ def grounding(questions: np.ndarray, answers: np.ndarray, values: np.ndarray) ->
     """
     counts = np.zeros((questions.max() + 1, ATTRIBUTES, VALUES, answers.max() + 1))
     for attribute, value in enumerate(values):
-        np.add.at(counts, (questions, attribute, value[:, None], answers), 1)
+        np.add.at(counts, (questions, attribute, value[:, None], answers), 1)  # type: ignore[arg-type]
     blind, seeing = counts[:, 0].sum(1).max(1).sum(), counts.max(3).sum(2).max(1).sum()
     return (seeing - blind) / max(answers.size - blind, 1)
 
