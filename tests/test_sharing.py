@@ -54,6 +54,11 @@ def test_an_export_loads_with_other_tools(urns):
     assert (urns / "out/notes.txt").exists()
     assert "holds other files" in urns.elcc("export", "--out", "ecs", fails=True)
 
+    urns.write("additions/draft.txt", "A folder of the user's that has a pattern's name")
+    assert "Exported 2 corpora" in urns.elcc("export", "additions", "--out", "out")
+    urns.elcc("export", "8-*", "--out", "out")
+    assert [path.name for path in (system / "data").iterdir()] == ["8-states"]
+
 
 def hub(content):
     """The parts of the Hugging Face hub's API that a snapshot needs."""

@@ -8,8 +8,6 @@ from typer import Argument, Option
 
 app = typer.Typer()
 
-Folder = Annotated[Path | None, Argument(help="A folder of corpora. Default: the collection.")]
-
 
 @app.command()
 def publish(
@@ -38,7 +36,10 @@ def pull(
 @app.command()
 def export(
     out: Annotated[Path, Option()],
-    folder: Folder = None,
+    what: Annotated[
+        list[str] | None,
+        Argument(help="Folders of corpora, or patterns such as paper. Default: the collection."),
+    ] = None,
     url: Annotated[str | None, Option(help="The page where the dataset will be.")] = None,
     creator: Annotated[list[str] | None, Option(help="Who is to be credited for it.")] = None,
     licence: Annotated[
@@ -51,10 +52,7 @@ def export(
     from elcc.sharing import credit, exporting
 
     project = Project()
-    if folder:
-        entries = finding.under(folder)
-    else:
-        entries = [e for e in finding.of_project(project) if e.path.is_relative_to(project.corpora)]
+    entries = finding.to_export(project, what or [])
     count = exporting.export(project, entries, out, credit.Sharer(creator or [], url, licence))
     print(f"Exported {count} corpora to {out}.")
 

@@ -165,6 +165,26 @@ def load(name: str) -> Corpus:
     return locate(name).read()
 
 
+def _runs_and_patterns(wanted: Sequence[str]) -> tuple[list[Entry], list[str]]:
+    """A name is a path only if runs are there: a user may well have a folder called `paper`."""
+    paths = [
+        path
+        for path in map(Path, wanted)
+        if (documents.folders_under(path) if path.is_dir() else path.is_file())
+    ]
+    patterns = [pattern for pattern in wanted if Path(pattern) not in paths]
+    return [entry for path in paths for entry in under(path)], patterns
+
+
+def to_export(project: "Project", wanted: Sequence[str]) -> list[Entry]:
+    """The runs in the folders, and the collection's that fit the patterns; given none, all."""
+    entries, patterns = _runs_and_patterns(wanted)
+    if patterns or not entries:
+        chosen = project.matching(patterns)
+        entries += readable((e for e in _in(project.corpora) if e.name in chosen), None)
+    return entries
+
+
 def compared(
     project: "Project", patterns: Sequence[str], study: str | None, working_only: bool = False
 ) -> "Comparison":
@@ -173,10 +193,8 @@ def compared(
 
     if study is not None:
         return Comparison.of_study(project, study, patterns, working_only)
-    folders = [p for p in map(Path, patterns) if p.is_dir() and documents.folders_under(p)]
-    named = [pattern for pattern in patterns if Path(pattern) not in folders]
-    entries = [entry for folder in folders for entry in under(folder)]
-    if named or not folders:
+    entries, named = _runs_and_patterns(patterns)
+    if named or not entries:
         runs = [entry for entry in of_project(project) if entry.run]
         spellings = [{entry.name, f"{entry.system}/{entry.variant}"} for entry in runs]
         chosen = set(project.matching(named, set(project.variants).union(*spellings)))

@@ -38,20 +38,6 @@ def five_numbers(rows: list[Row]) -> list[Row]:
     return summary
 
 
-def over_seeds(entries: list[Entry]) -> list[Row]:
-    """The mean and standard deviation of each metric, for runs that differ in the seed alone."""
-    summary = []
-    for condition in conditions.grouped(entries):
-        name = f"{condition.system}/{condition.variant} {conditions.label(condition.settings)}"
-        rows = condition.rows()
-        for metric in conditions.metrics_in(rows) if len(rows) > 1 else ():
-            found = conditions.estimate(rows, metric)
-            if found.sd is not None:
-                spread = {"seeds": len(found.values), "mean": found.mean, "sd": found.sd}
-                summary.append({"corpus": name.strip(), "metric": metric, **spread})
-    return summary
-
-
 def listed(project: Project, problems: list[str] | None = None) -> list[Entry]:
     """The built corpora of the variants in params.yaml."""
     entries = (Entry(project.corpora / name, name) for name in project.variants)

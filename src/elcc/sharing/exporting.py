@@ -23,8 +23,8 @@ MARK = ".elcc-export"
 ARRAY_COPY = "corpus.json"
 DESCRIPTION = (
     "Emergent-language corpora, with the meaning of each message. Unless marked as published, "
-    "they come from independent re-implementations of the systems in the Emergent Language "
-    "Corpus Collection (Boldt and Mortensen 2024), and are not that paper's corpora."
+    "they come from independent re-implementations of systems, such as those in the Emergent "
+    "Language Corpus Collection (Boldt and Mortensen 2024), and are not that paper's corpora."
 )
 
 log = logging.getLogger(__name__)
