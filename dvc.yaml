@@ -101,3 +101,11 @@ stages:
     - data/summary
     - report
     always_changed: true
+  study-generations:
+    cmd: elcc stage study generations
+    deps:
+    - data/configs/_studies/generations.json
+    - studies/generations.yaml
+    outs:
+    - data/studies/generations:
+        persist: true

@@ -52,8 +52,10 @@ def runs(recipe: str) -> list:
 
 
 def families() -> list[dict]:
-    groups = collections.defaultdict(list)
-    for row in fidelity.rows([*runs("original"), *runs("tuned")]):
+    groups, tuned = collections.defaultdict(list), runs("tuned")
+    if not tuned:
+        return []
+    for row in fidelity.rows([*runs("original"), *tuned]):
         groups[row["family"], row["recipe"]].append(row)
     summary = []
     for (family, recipe), rows in sorted(groups.items()):
