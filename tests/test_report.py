@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import shutil
 
 import pytest
@@ -285,6 +286,20 @@ def test_a_clone_shows_every_language_from_its_excerpt(clone, page):
     without = [n for n in held if not (ROOT / "data/corpora" / n / "excerpt.json.gz").exists()]
     assert [n for n in held if held[n] == "none"] == without
     assert len(without) < len(held) / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "told"),
+    [
+        ("task-and-talk/overcomplete", r"The questioner guessed [a-z]+ and [a-z]+, "),
+        ("iterated-learning/reset-both", r"The listener picked (the speaker's|colour \d)"),
+        ("ease-of-teaching/reset", r"The listener picked (the speaker's|colour \d)"),
+        ("anti-efficient/lazimpa", r"The receiver named item \d+, "),
+    ],
+)
+def test_an_added_systems_page_tells_how_a_game_ended(clone, page, name, told):
+    visit(page, clone, name)
+    assert re.search(told, page.inner_text("main"))
 
 
 def test_the_first_page_filters_plots_and_remembers(clone, page):

@@ -20,7 +20,8 @@ display:
     A speaker names an object of some colour and shape in two tokens, and a listener must pick it
     from among 15. In each generation, a new speaker may learn from a sample of the last one's
     messages, and a new listener may join. An update is a generation, and this is the last one's
-    language. Success is the share of games won, and chance is picking at random.
+    language. Success is the share of games won on the objects that training showed, and chance is
+    picking at random.
   columns:
     attr_0: {name: colour}
     attr_1: {name: shape}

@@ -19,7 +19,8 @@ display:
   game: >-
     An answerer sees an object with a colour, a shape and a style. A questioner must find out two
     of these, in a set order. It asks one token and gets one back, twice, and then guesses. Success
-    is the share of games with both guesses right, and chance is guessing values at random.
+    is the share of games with both guesses right, on the objects that training showed, and chance
+    is guessing values at random.
   scores:
     grounding: >-
       How far one attribute of the object predicts the answer to a question. It is 1 if each question

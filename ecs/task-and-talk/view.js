@@ -4,7 +4,8 @@ const factsOf = (codes) => codes.map(factOf).join(" and ");
 
 view.mission = (line) => {
   const object = ["attr_2", "attr_0", "attr_1"].map((column) => named(column, line[column]));
-  return `The answerer sees a ${object.join(" ")}. The questioner needs its ${named("attr_3", line.attr_3)}.`;
+  const unseen = line.held_out ? ", which training never showed" : "";
+  return `The answerer sees a ${object.join(" ")}${unseen}. The questioner needs its ${named("attr_3", line.attr_3)}.`;
 };
 
 view.outcome = (line) =>
