@@ -15,7 +15,6 @@ from elcc.project.project import Project
 
 PROJECT = Project(ROOT)
 CLOSE = {"rtol": 1e-4, "atol": 1e-4}
-TABLES = ("inNet.weight", "imgNet.weight", ".table")  # embeddings, with a row for each token
 
 
 def upstream_name(path, renames):
@@ -25,21 +24,21 @@ def upstream_name(path, renames):
     return name
 
 
-def as_upstream(name, array):
+def as_upstream(name, array, tables=()):
     """PyTorch's matrices are [outputs, inputs], and its kernels [outputs, inputs, x, y]."""
     if array.ndim == 2 and "conv" in name:
         size = 2 if name.startswith("image_conv.0") else 3
         return array.reshape(size, size, -1, array.shape[1]).transpose(3, 2, 0, 1)
-    is_table = name.startswith("word") or name.endswith(TABLES)
+    is_table = name.startswith("word") or name.endswith(tables)  # with a row for each token
     return array if is_table else array.T
 
 
-def with_given_weights(shapes, renames):
+def with_given_weights(shapes, renames, tables=()):
     def fill(path, leaf):
         name = upstream_name(path, renames)
         if name.endswith(("mean", "variance")):
             return np.full(leaf.shape, name.endswith("variance"), "f4")
-        places = as_upstream(name, np.arange(leaf.size).reshape(leaf.shape))
+        places = as_upstream(name, np.arange(leaf.size).reshape(leaf.shape), tables)
         flat = np.empty(leaf.size, "f4")
         flat[places] = given.weight(name, *places.shape)
         return flat.reshape(leaf.shape)
@@ -47,14 +46,15 @@ def with_given_weights(shapes, renames):
     return jax.tree.map_with_path(fill, shapes)
 
 
-def assert_gradients(gradients, renames, stored):
+def assert_gradients(gradients, renames, stored, tables=()):
     compared = set()
     for path, gradient in jax.tree.leaves_with_path(jax.device_get(gradients)):
         name = upstream_name(path, renames)
         if name.endswith(("mean", "variance")):
             assert not gradient.any()
             continue
-        found, scale = given.sketch(name, as_upstream(name, gradient)), abs(stored[name]).max()
+        found = given.sketch(name, as_upstream(name, gradient, tables))
+        scale = abs(stored[name]).max()
         np.testing.assert_allclose(found, stored[name], atol=1e-4 * max(scale, 1), err_msg=name)
         compared.add(name)
     assert compared == {name for name in stored if "." in name}

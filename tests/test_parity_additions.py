@@ -13,6 +13,8 @@ import upstream_inputs as given
 from conftest import ROOT, game_of
 from test_parity import CLOSE, PROJECT, assert_gradients, cell_names, with_given_weights
 
+TABLES = ("inNet.weight", "imgNet.weight", ".table")  # upstream's embeddings
+
 
 def stored_for(name):
     return np.load(ROOT / f"tests/parity/{name}.npz")
@@ -104,10 +106,10 @@ def test_task_and_talk(name, answers):
         talk = converse(agents, game.settings.memory, *inputs)
         return talk.choices, jax.grad(game.objective)(agents, *inputs)
 
-    choices, gradients = learn(with_given_weights(shapes_of(game), renames))
+    choices, gradients = learn(with_given_weights(shapes_of(game), renames, TABLES))
     stored = stored_for(f"task-and-talk-{name}")
     np.testing.assert_array_equal(choices, stored["choices"])
-    assert_gradients(gradients, renames, stored)
+    assert_gradients(gradients, renames, stored, TABLES)
 
 
 @pytest.mark.parametrize(
@@ -124,9 +126,9 @@ def test_anti_efficient(name, head):
     renames["receiver.table"] = "receiver.encoder.table"
     inputs = given.integers("items", 3, 40), 0.75, np.array(noise_for(40, *[4] * 5)), emit
     learn = jax.jit(jax.value_and_grad(lambda a: game.objective(a, *inputs), has_aux=True))
-    (loss, curves), gradients = learn(with_given_weights(shapes_of(game), renames))
+    (loss, curves), gradients = learn(with_given_weights(shapes_of(game), renames, TABLES))
     stored = stored_for(f"anti-efficient-{name}")
     np.testing.assert_allclose(
         [loss, curves["length"].mean()], [stored["loss"], stored["length"]], **CLOSE
     )
-    assert_gradients(gradients, renames, stored)
+    assert_gradients(gradients, renames, stored, TABLES)
