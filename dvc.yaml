@@ -109,3 +109,27 @@ stages:
     outs:
     - data/studies/generations:
         persist: true
+  study-teaching:
+    cmd: elcc stage study teaching
+    deps:
+    - data/configs/_studies/teaching.json
+    - studies/teaching.yaml
+    outs:
+    - data/studies/teaching:
+        persist: true
+  study-abbreviation:
+    cmd: elcc stage study abbreviation
+    deps:
+    - data/configs/_studies/abbreviation.json
+    - studies/abbreviation.yaml
+    outs:
+    - data/studies/abbreviation:
+        persist: true
+  study-dialogue:
+    cmd: elcc stage study dialogue
+    deps:
+    - data/configs/_studies/dialogue.json
+    - studies/dialogue.yaml
+    outs:
+    - data/studies/dialogue:
+        persist: true
