@@ -94,8 +94,10 @@ class Sandbox:
     def use_dvc(self):
         """Make it a repository with the project's pipeline and its own copy of the code."""
         names = ".dvcignore", ".gitignore", ".gitattributes", ".dvc/config", ".dvc/.gitignore"
-        for name in ("dvc.yaml", *names):
+        for name in names:
             self.write(name, (ROOT / name).read_text())
+        # The collection's own studies come last, and are of systems that a sandbox lacks.
+        self.write("dvc.yaml", (ROOT / "dvc.yaml").read_text().partition("  study-")[0])
         shutil.copytree(ROOT / "src", self / "src")
         self.env["PYTHONPATH"] = str(self / "src")
         self.run("git", "init", "--quiet")

@@ -171,11 +171,12 @@ def test_text_stays_text_in_markdown_and_latex(tmp_path):
 @pytest.mark.long
 def test_a_colleague_pulls_a_study_and_extends_it(urns, tmp_path_factory):
     urns.use_dvc()
+    stages = (urns / "dvc.yaml").read_text()
     urns.without("mlflow")
     urns.elcc("build", "4-states", "--set", "states=2,3")
     assert "neither git nor DVC" in urns.stderr
     urns.elcc("build", "4-states", "--set", "states=2,3", "--seeds", "2", "--study", "size")
-    assert (urns / "dvc.yaml").read_text().startswith((ROOT / "dvc.yaml").read_text())
+    assert (urns / "dvc.yaml").read_text().startswith(stages)
     assert json.loads(urns.run("dvc", "status", "--json", "study-size")) == {}
     urns.run("dvc", "push")
 

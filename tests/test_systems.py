@@ -52,9 +52,8 @@ SHORT = {
     ),
     ("generalizations-mu-goodman", "tuned"): ("shapeworld-concept", {"updates": 400}),
     ("iterated-learning", "original"): (
-        "reset-both",
-        {"updates": 3, "imitation": 100, "listening": 20, "playing": 400, "width": 32}
-        | {"learning_rate": 0.005},
+        "reset-listener",
+        {"updates": 8, "playing": 1000, "colours": 4, "shapes": 4, "distractors": 3},
     ),
     ("nav-to-center", "original"): ("temperature_1.29", {"updates": 60, "rollback": True}),
     ("rlupus", "original"): ("9-player.run-0", {"updates": 3000, "seat_width": 8}),
