@@ -18,7 +18,11 @@ from elcc.support.errors import ElccError
 # For each recipe: a variant, and settings with which it learns soon.
 SHORT = {
     ("anti-efficient", "original"): ("impatient", {"updates": 800, "items": 10, "length": 4}),
-    ("babyai-sr", "original"): ("GoToObj", {"updates": 400, "interval": 2}),
+    # At the usual entropy weight, some seeds' senders settle on one message in a run this short.
+    ("babyai-sr", "original"): (
+        "GoToObj",
+        {"updates": 400, "interval": 2, "sender_entropy_weight": 0.02},
+    ),
     ("babyai-sr", "tuned"): ("GoToObj", {"updates": 400}),
     ("corpus-transfer-yao-et-al", "original"): (
         "blobs",
