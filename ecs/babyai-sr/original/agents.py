@@ -11,6 +11,7 @@ from jax import Array
 from elcc.engine import trees
 from elcc.engine.cells import LSTMCell, UnitLinear
 from elcc.engine.normalisation import BatchNorm
+from elcc.engine.recomputing import products_kept
 
 from .. import grid, play, views
 from ..play import Decision, Speech, Step, Table
@@ -49,6 +50,7 @@ class Speaker(eqx.Module):
         """Logits [batch, length, vocabulary]."""
         gates = self.cell.gates(thought)
 
+        @products_kept
         def go_on(state: State, _: None) -> tuple[State, Array]:
             state = self.cell.step(state, gates)
             return state, state[0]
@@ -82,6 +84,7 @@ class Agent(eqx.Module):
         """Of a message [batch, length], in which -1 is an all-zero symbol."""
         cell = self.listener
 
+        @products_kept
         def read(state: State, token: Array) -> tuple[State, None]:
             return cell.step(state, cell.gates(jax.nn.one_hot(token, len(cell.gates.weight)))), None
 

@@ -10,6 +10,7 @@ from jax import Array
 from elcc.engine import channels, ppo, trees
 from elcc.engine.learner import Learner, scheduled_rate
 from elcc.engine.normalisation import BatchNorm
+from elcc.engine.recomputing import products_kept
 from elcc.engine.system import Curves
 
 from .. import grid, play, views
@@ -77,6 +78,7 @@ def objective(
     each = count // turns.began.shape[1]
     kept = ~(jnp.repeat(turns.began, each, axis=1) & (jnp.arange(count) % each == 0))
 
+    @products_kept
     def recall(state: State, inputs: tuple[Array, Array, Array]) -> tuple[State, Array]:
         gates, kept, acts = inputs
         state = jax.tree.map(lambda part: part * kept[:, None], state)

@@ -10,6 +10,7 @@ from elcc.engine import channels, noise
 from elcc.engine.candidates import found, target_losses
 from elcc.engine.cells import GRUCell, Linear
 from elcc.engine.learner import Learner, scheduled_rate
+from elcc.engine.recomputing import recomputed
 from elcc.engine.system import Curves
 from elcc.images.embeddings import Features
 
@@ -62,6 +63,7 @@ class Game(Description):
         # Products with the vocabulary are the cost, and one serves both agents.
         tables = jnp.concatenate([sender.table, agents.receiver.table], axis=1)
 
+        @recomputed
         def step(carry: tuple[Array, Array], place: tuple[Array, Array]) -> tuple:
             state = sender.cell.step(carry[0], sender.cell.gates(carry[1]))
             symbols, tokens = emit(place[0], sender.output(state) + place[1])

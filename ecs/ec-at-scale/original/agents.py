@@ -10,6 +10,7 @@ from jax import Array
 
 from elcc.engine import channels
 from elcc.engine.layers import Dense, sigmoid
+from elcc.engine.recomputing import products_kept
 
 from .settings import Settings
 
@@ -62,6 +63,7 @@ class Sender(eqx.Module):
         """
         start = len(self.policy.bias)
 
+        @products_kept
         def speak(carry: tuple[State, Array], offset: Array) -> tuple[Any, tuple[Array, ...]]:
             state = self.core.step(carry[0], jax.nn.one_hot(carry[1], start + 1))
             logits = self.policy(state[0])
@@ -93,9 +95,8 @@ class Receiver(eqx.Module):
     def __call__(self, symbols: Array, candidates: Array) -> Array:
         """Twice the cosines [game, candidate]: minus the squared gaps, but for a constant."""
         blank = jnp.zeros((symbols.shape[1], len(self.hearing.weight)))
-        state, _ = jax.lax.scan(
-            lambda s, one: (self.core.step(s, one), None), (blank, blank), symbols
-        )
+        read = products_kept(lambda state, symbol: (self.core.step(state, symbol), None))
+        state, _ = jax.lax.scan(read, (blank, blank), symbols)
         return 2 * unit(self.hearing(state[0])) @ unit(self.sight(candidates)).T
 
 
