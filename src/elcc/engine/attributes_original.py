@@ -17,6 +17,8 @@ from elcc.engine.learner import Learner, scheduled_rate
 from elcc.engine.messages import Message
 from elcc.engine.system import Curves
 
+UNROLLED = 12  # steps compiled in a row, which spares copying their arrays in and out of a loop
+
 
 class Sender(eqx.Module):
     opening: Linear
@@ -44,7 +46,7 @@ class Sender(eqx.Module):
             return (state, feedback(symbols)), Message(symbols, tokens, logits)
 
         gates = jnp.tile(self.cell.gates(self.start), (len(seen), 1))
-        return jax.lax.scan(speak, (self.opening(seen), gates), keys)[1]
+        return jax.lax.scan(speak, (self.opening(seen), gates), keys, unroll=UNROLLED)[1]
 
 
 class Receiver(eqx.Module):
@@ -59,7 +61,15 @@ class Receiver(eqx.Module):
     def __call__(self, symbols: Array) -> tuple[Array, Array]:
         """Its state after each symbol and the closing EoS, and the chance that each is the last."""
         closed = messages.close(symbols, EOS)
-        states = self.cell.states(composed(self.embedding, self.cell.gates)(closed))
+        gates = composed(self.embedding, self.cell.gates)
+
+        # Projected a step at a time, since the whole message's gates overflow the cache.
+        def read(state: Array, symbols: Array) -> tuple[Array, Array]:
+            state = self.cell.step(state, gates(symbols))
+            return state, state
+
+        blank = jnp.zeros((closed.shape[1], self.cell.width))
+        states = jax.lax.scan(read, blank, closed, unroll=UNROLLED)[1]
         return states, channels.stopping_weights(closed[..., EOS])
 
 
