@@ -21,11 +21,12 @@ FIRST := \
 
 setup: .venv/installed
 
+# pip would compile on one core. Some packages hold samples that do not compile, hence `|| true`.
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "elcc needs Python 3.11 or later: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv .venv
-	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
-	@"$(BIN)/python" -m compileall -q src ecs
+	"$(BIN)/python" -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	@"$(BIN)/python" -m compileall -qq -j 0 src ecs .venv/lib 2>/dev/null || true
 	@touch $@
 
 run: setup

@@ -1,6 +1,7 @@
 """Every command and Python entry point, on a small and a large input, as whole processes.
 
     python benchmarks/commands_speed.py [WORD...]    # only the rows whose names hold a word
+    python benchmarks/commands_speed.py --tenfold    # also a file and a run ten times as large
 
 Run it in a checkout whose collection is built. Its outputs go to a temporary folder.
 """
@@ -16,7 +17,10 @@ from measuring import ELCC, cost
 from elcc.support import tables
 
 SMALL, LARGE = "egg-discrimination/6-attr_6-val_3-dist_1-seed", "ec-at-scale/photos-10x1"
-SIZES = {"small": 1_000, "large": 1_000_000}  # messages in a user's file
+SIZES = {"small": 1_000, "large": 1_000_000, "tenfold": 10_000_000}  # messages in a user's file
+TENFOLD_LINES = 2_500_000  # drawn from the large run's agents
+OTHERS = {SMALL: "egg-discrimination/6-attr_6-val_3-dist_2-seed", LARGE: "ec-at-scale/photos-1x1"}
+STUDIES = {"small": "abbreviation", "large": "teaching"}
 FORMS = ("jsonl", "jsonl.gz", "txt", "words.txt", "words.jsonl", "csv", "pairs.jsonl", "npy")
 
 
@@ -53,30 +57,68 @@ def python(code: str) -> list[str]:
     return [sys.executable, "-c", f"import elcc; {code}"]
 
 
-def commands(folder: Path, size: str) -> dict[str, list]:
-    large, stem = size == "large", folder / size
-    name = LARGE if large else SMALL
-    run = Path("data/corpora", name)
-    runs, out = run.parents[1] if large else run, folder / f"{size}-out"
+def of_a_file(stem: Path, count: int) -> dict[str, list]:
+    table = f"{stem}.csv"
     return {
         **{f"analyze .{form}": [*ELCC, "analyze", f"{stem}.{form}"] for form in FORMS},
-        "analyze .csv --metrics all": [*ELCC, "analyze", f"{stem}.csv", "--metrics", "all"],
+        "analyze .csv --metrics all": [*ELCC, "analyze", table, "--metrics", "all"],
+        "analyze .csv --group-by": [*ELCC, "analyze", table, "--group-by", "a"],
+        "lookup .csv": [*ELCC, "lookup", table, "--meaning", "a=a1"],
+        "report .csv": [*ELCC, "report", table, "--out", f"{stem}-report"],
         "elcc.read, then every line": python(f"list(elcc.read({f'{stem}.jsonl'!r}))"),
+        "elcc.read_groups": python(f"elcc.read_groups({table!r}, 'a')"),
         "elcc.Corpus.from_lines": python(
-            f"elcc.Corpus.from_lines([[n % 97, n % 89, 3, 4] * 2 for n in range({SIZES[size]})])"
+            f"elcc.Corpus.from_lines([[n % 97, n % 89, 3, 4] * 2 for n in range({count})])"
         ),
+    }
+
+
+def of_a_run(run: Path, other: str, out: Path) -> dict[str, list]:
+    read, agents = f"c = elcc.read({str(run)!r})", f"a = elcc.agents({str(run)!r})"
+    return {
         "analyze RUN --metrics all": [*ELCC, "analyze", run, "--metrics", "all"],
-        "elcc.load, with meanings": python(f"elcc.load({name!r}).meanings"),
-        "elcc.analyze": python(f"elcc.analyze(elcc.load({name!r}), 'topsim,posdis,csar')"),
+        "history": [*ELCC, "history", run],
+        "lookup RUN": [*ELCC, "lookup", run, "--message", "1 1", "--within"],
+        "compare": [*ELCC, "compare", run, other],
         "sample": [*ELCC, "sample", run, "--out", out / "sample"],
+        "elcc.read, with meanings": python(f"{read}; c.meanings"),
+        "elcc.analyze": python(f"{read}; elcc.analyze(c, 'topsim,posdis,csar')"),
+        "elcc.lookup": python(f"{read}; elcc.lookup(c, '1 1', within=True)"),
+        "elcc.agents, say": python(f"{read}; {agents}; a.say(c.meanings)"),
+        "elcc.agents, hear": python(f"{read}; {agents}; a.hear(list(c))"),
+        "elcc.agents, play": python(f"{agents}; a.play(a)"),
+    }
+
+
+def of_many(size: str, out: Path) -> dict[str, list]:
+    """One run and a study of 15, or the collection and a study of 40."""
+    named = [SMALL] if size == "small" else []
+    runs = Path("data/corpora", *named)
+    return {
         "analyze FOLDER": [*ELCC, "analyze", runs],
         "elcc.table": python(f"elcc.table({str(runs)!r})"),
-        "list": [*ELCC, "list", *([] if large else [name])],
-        "validate": [*ELCC, "validate", *([] if large else [run])],
-        "report": [*ELCC, "report", runs, "--out", out / "report"],
+        "table --study": [*ELCC, "table", "--study", STUDIES[size]],
+        "list": [*ELCC, "list", *named],
+        "fidelity": [*ELCC, "fidelity", *named],
+        "validate": [*ELCC, "validate", *([runs] if named else [])],
+        "report FOLDER": [*ELCC, "report", runs, "--out", out / "report"],
         "export": [*ELCC, "export", runs, "--out", out / "export"],
-        "build, with nothing to do": [*ELCC, "build", *([] if large else [name])],
-    } | (whole_project() if large else {})
+        "build, with nothing to do": [*ELCC, "build", *named],
+    } | ({} if named else whole_project())
+
+
+def commands(folder: Path, size: str) -> dict[str, list]:
+    """Also makes their inputs."""
+    name, out = SMALL if size == "small" else LARGE, folder / f"{size}-out"
+    run = Path("data/corpora", name)
+    subprocess.run(
+        [sys.executable, __file__, "--write", folder / size, str(SIZES[size])], check=True
+    )
+    if size == "tenfold":
+        run = folder / "tenfold-run"
+        cost([*ELCC, "sample", LARGE, "--lines", TENFOLD_LINES, "--out", run])
+    found = of_a_file(folder / size, SIZES[size]) | of_a_run(run, OTHERS[name], out)
+    return found | (of_many(size, out) if size in STUDIES else {})
 
 
 def whole_project() -> dict[str, list]:
@@ -88,16 +130,15 @@ def whole_project() -> dict[str, list]:
     }
 
 
-def main(words: list[str]) -> None:
+def main(arguments: list[str]) -> None:
+    tenfold, words = "--tenfold" in arguments, [a for a in arguments if a != "--tenfold"]
     os.environ.update(DVC_NO_ANALYTICS="true", MLFLOW_DISABLE_TELEMETRY="true")
     rows: dict[str, dict] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for size, count in SIZES.items():
-            writing = [sys.executable, __file__, "--write", Path(folder, size), str(count)]
-            subprocess.run(writing, check=True)
+        for size in SIZES if tenfold else STUDIES:
             for name, command in commands(Path(folder), size).items():
                 if not words or any(word in name for word in words):
-                    spent = cost(command, repeats=2)
+                    spent = cost(command, repeats=1 if size == "tenfold" else 2)
                     rows.setdefault(name, {"command": name})[f"{size}, s"] = spent.seconds
                     rows[name][f"{size}, MB"] = round(spent.megabytes)
     tables.show(list(rows.values()))

@@ -1,6 +1,7 @@
 """Write the tables of results into the docs and the systems' READMEs, from the records.
 
     dvc repro && elcc build --set recipe=tuned
+    elcc build VARIANT... --seed 1001 --seeds 3
     python benchmarks/fidelity.py
 
 A table stands between `<!-- NAME ARGUMENT... -->` and `<!-- end -->`; NAME is a function here.
@@ -22,6 +23,7 @@ from elcc.records import documents
 from elcc.support import tables
 
 PROJECT = Project()
+UNTUNED_SEEDS = range(1001, 1004)
 # Of the systems that ELCC lacks. Their READMEs give the sources.
 QUOTED = {
     "anti-efficient/standard": {"length": 29.4},
@@ -79,6 +81,29 @@ def exceptions() -> list[dict]:
         for row in rows
         if row["verdict"] != fidelity.IN_RANGE or row["warning"]
     ]
+
+
+def untuned() -> list[dict]:
+    """The runs that differ from a variant of the collection in having one of these seeds."""
+    groups = collections.defaultdict(list)
+    for entry in finding.of_project(PROJECT):
+        run = entry.run
+        if run and run.name in PROJECT.variants and run.params["seed"] in UNTUNED_SEEDS:
+            job = PROJECT.job(run.name, {"seed": run.params["seed"]})
+            groups[run.name] += [entry] * (run.fingerprint == job.fingerprint)
+    summary = []
+    for name in (name for name in PROJECT.variants if groups[name]):
+        rows, count = fidelity.rows(groups[name]), len(groups[name])
+        counts = {
+            "In range": sum(row["verdict"] == fidelity.IN_RANGE for row in rows),
+            "Live channel": sum(not entry.run.dead_channel for entry in groups[name]),
+            "Solved": sum(not entry.run.unsolved for entry in groups[name]),
+        }
+        line = {"Variant": f"`{name}`"} | {key: f"{n} of {count}" for key, n in counts.items()}
+        for key, heading in zip(fidelity.JUDGED, ("1-gram", "Conditional"), strict=True):
+            line[heading] = ", ".join(f"{row[key]:.2f}" for row in rows)
+        summary.append(line)
+    return summary
 
 
 def results(system: str, *columns: str) -> list[dict]:
@@ -147,7 +172,7 @@ def costs() -> list[dict]:
 
 def markdown(marked: re.Match) -> str:
     name, *arguments = shlex.split(marked[1])
-    makers = families, exceptions, results, study, sources, costs
+    makers = families, exceptions, untuned, results, study, sources, costs
     rows = {maker.__name__: maker for maker in makers}[name](*arguments)
     if not rows:  # its runs are not built here
         return marked[0]

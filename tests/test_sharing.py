@@ -174,6 +174,7 @@ def test_fidelity_judges_a_corpus_by_its_family(sandbox):
         row["corpus"][7:]: row for row in json.loads(sandbox.elcc("fidelity", "rlupus", "--json"))
     }
     assert "1 of 3 are in range" in sandbox.stderr
+    assert "one of --json and --csv" in sandbox.elcc("fidelity", "--json", "--csv", fails=True)
     assert rows["near"]["verdict"] == "in range"
     assert rows["high"]["verdict"] == "out of range: 2-gram Conditional Entropy is high"
     assert rows["larger-game"]["verdict"] == "out of range: 1-gram Entropy is high"

@@ -1,6 +1,7 @@
 """Runs that earlier releases wrote, in tests/stored/, must go on opening whole."""
 
 import json
+import shutil
 
 import pytest
 from conftest import ROOT
@@ -49,3 +50,10 @@ def test_stored_agents_speak_and_play_as_they_did(folder, tmp_path):
     assert len(after) == 9
     assert list(after.meanings) == list(before.meanings)
     assert drawn.scores["success"] == pytest.approx(stored.scores["success"], abs=0.05)
+
+
+def test_a_run_is_sampled_by_its_name(sandbox):
+    [folder] = [folder for folder in RUNS if run.read(folder).system == "egg-reconstruction"]
+    shutil.copytree(folder, sandbox / "data/runs/egg-reconstruction/kept")
+    sandbox.elcc("sample", "egg-reconstruction/kept", "--lines", "9", "--out", "drawn")
+    assert run.read(sandbox / "drawn").sample.source == run.read(folder).fingerprint

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import elcc
-from elcc.cli.training import grid_of
+from elcc.cli.options import grid_of
 from elcc.collection.conditions import Estimate
 from elcc.pipeline import plan, runner
 from elcc.project import studies

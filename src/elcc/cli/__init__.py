@@ -10,7 +10,17 @@ from typing import Annotated
 
 import typer
 
-from elcc.cli import analysing, asking, sharing, stages, studying, training, viewing
+from elcc.cli import (
+    analysing,
+    asking,
+    images,
+    listing,
+    sharing,
+    stages,
+    studying,
+    training,
+    viewing,
+)
 from elcc.support import stopping
 from elcc.support.errors import ElccError
 
@@ -20,7 +30,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (training, studying, analysing, asking, viewing, sharing):
+for module in (listing, training, images, studying, analysing, asking, viewing, sharing):
     app.add_typer(module.app)
 app.add_typer(stages.app, name="stage", hidden=True)
 

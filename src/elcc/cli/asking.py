@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from elcc.cli.analysing import conventions, pairs_of, with_reading_options
+from elcc.cli.options import (
+    Analyses,
+    Conventions,
+    Corpora,
+    Csv,
+    Json,
+    Out,
+    Output,
+    Plot,
+    conditions,
+    conventions,
+    with_reading_options,
+)
 from elcc.support import tables
 from elcc.support.errors import ElccError
 from elcc.support.tables import Row
@@ -19,30 +31,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 SHOWN = 30  # rows of a lookup, in a terminal
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
-Out = Annotated[Path | None, Option(help="Write the table: .csv, .json, .md, .tex or .parquet.")]
-Conventions = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A convention or a budget.")
-]
-
-
-def _check(as_json: bool, as_csv: bool, out: Path | None, inputs: list[Path]) -> None:
-    if as_json and as_csv:
-        raise ElccError("Give one of --json and --csv.")
-    if out:
-        tables.check_output(out, inputs)
-
-
-def _deliver(rows: list[Row], as_json: bool, as_csv: bool, out: Path | None) -> None:
-    if out:
-        tables.write(out, rows)
-    if as_json:
-        print(json.dumps(rows, indent=2))
-    elif as_csv and rows:
-        tables.show_csv(rows)
-    elif rows and not out:
-        tables.show(rows)
 
 
 @app.command()
@@ -54,7 +42,7 @@ def history(
     as_json: Json = False,
     as_csv: Csv = False,
     out: Out = None,
-    plot: Annotated[Path | None, Option(help="Draw a figure: .pdf, .svg or .png.")] = None,
+    plot: Plot = None,
     settings: Conventions = None,
 ) -> None:
     """Follow a language through training, with a row for each snapshot."""
@@ -62,7 +50,8 @@ def history(
     from elcc.support import plots
 
     entries, chosen = questions.named(runs), conventions(settings)
-    _check(as_json, as_csv, out, [])
+    output = Output(as_json, as_csv, out)
+    output.check()
     if plot:
         plots.check_output(plot)
     found = {name: questions.history_rows(e, metrics, chosen) for name, e in entries.items()}
@@ -77,7 +66,9 @@ def history(
         }
         plots.write(plot, panels, x_label="update")
     labels = {name: {"corpus": name} if len(found) > 1 else {} for name in found}
-    _deliver([labels[name] | row for name in found for row in found[name]], as_json, as_csv, out)
+    rows = [labels[name] | row for name in found for row in found[name]]
+    if not output.deliver(rows):
+        tables.show(rows)
 
 
 @app.command()
@@ -102,13 +93,13 @@ def lookup(
     from elcc.collection import questions
     from elcc.corpus.choices import described
 
-    entry, asked = questions.one(corpus), pairs_of(meaning, "--meaning")
-    if len(dict(asked)) < len(asked):
-        raise ElccError("--meaning names a column twice. For two values, give COLUMN=A,B.")
-    _check(as_json, as_csv, out, [entry.path, *filter(None, [reading["meanings"]])])
+    entry, asked = questions.one(corpus), conditions(meaning, "--meaning")
+    output = Output(as_json, as_csv, out)
+    output.check([entry.path, reading["meanings"]])
     read, whole = entry.read(**reading), everything or as_json or as_csv or out
-    found = look_up(read, message, dict(asked), within, None if whole else SHOWN)
-    _deliver(found.rows, as_json, as_csv, out)
+    found = look_up(read, message, asked, within, None if whole else SHOWN)
+    if not output.deliver(found.rows) and found.rows:
+        tables.show(found.rows)
     cut = f" The {SHOWN} commonest of {found.different:,} rows are shown; --all prints them all."
     notes = [
         f"{found.matched:,} of {found.total:,} {found.unit} match. {found.why_none}".strip()
@@ -121,9 +112,9 @@ def lookup(
 @app.command()
 @with_reading_options
 def compare(
-    paths: Annotated[list[Path], Argument(help="Files, folders, or names from `elcc list`.")],
+    paths: Corpora,
     reading: dict[str, Any],
-    metrics: Annotated[str | None, Option(help="Further analyses: NAME,... or all.")] = None,
+    metrics: Analyses = None,
     play: Annotated[
         bool, Option("--play", help="Also play each run's sender with each run's receiver.")
     ] = False,

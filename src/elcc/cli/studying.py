@@ -1,12 +1,12 @@
 """Commands that build many runs, and compare them."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from elcc.cli.training import Patterns, Seeds, grid_of, show
+from elcc.cli.options import Csv, Out, Patterns, Plot, Seeds, grid_of
+from elcc.cli.training import show
 from elcc.support.errors import ElccError
 
 app = typer.Typer()
@@ -80,9 +80,9 @@ def table(
     patterns: Patterns = None,
     study: Annotated[str | None, Option(metavar="NAME", help="The runs of this study.")] = None,
     metrics: Annotated[str | None, Option(help="NAME,... or all.")] = None,
-    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
-    out: Annotated[Path | None, Option(help="Write .csv, .md, .tex, .json or .parquet.")] = None,
-    plot: Annotated[Path | None, Option(help="Draw a figure: .pdf, .svg or .png.")] = None,
+    as_csv: Csv = False,
+    out: Out = None,
+    plot: Plot = None,
     x: Annotated[str | None, Option("--x", help="The setting along the figure's x axis.")] = None,
     each_run: Annotated[bool, Option("--runs", help="Give a row for each run.")] = False,
     working_only: Annotated[

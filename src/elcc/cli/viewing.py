@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from elcc.cli import analysing
+from elcc.cli.options import Conventions, conventions, with_reading_options
 from elcc.support.errors import ElccError
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def ui(
 
 
 @app.command()
-@analysing.with_reading_options
+@with_reading_options
 def report(
     reading: dict[str, Any],
     paths: Annotated[
@@ -86,9 +86,7 @@ def report(
         Path | None, Option(help="Default: report/ in the project; for PATH, PATH-report/ here.")
     ] = None,
     metrics: Annotated[str | None, Option(help="Further analyses: NAME,... Default: all.")] = None,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A convention or a budget.")
-    ] = None,
+    settings: Conventions = None,
     group_by: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Give a page to each value of a column.")
     ] = None,
@@ -102,7 +100,7 @@ def report(
     from elcc.report import site
 
     project, reading, damage = Project(), reading | {"group_by": group_by}, list[str]()
-    options = suite.with_conventions(PIPELINE, metrics or "all", analysing.conventions(settings))
+    options = suite.with_conventions(PIPELINE, metrics or "all", conventions(settings))
     if paths:
         entries = [entry for path in paths for entry in finding.find(path)]
         out = out or Path(f"{paths[0].resolve().name}-report")
