@@ -17,18 +17,15 @@ systems:
       lines: 10000
     original:
       sender_embedding: 32
-      sender_width: 64
+      sender_width: 256
       receiver_embedding: 32
       receiver_width: 128
       training_games: 32768
       batch: 1024
-      updates: 512
-      learning_rate: 0.003
+      updates: 320
+      learning_rate: 0.001
       paper:
-        sender_width: 256
         receiver_width: 512
-        updates: 320
-        learning_rate: 0.001
     tuned:
       sender_embedding: 16
       sender_width: 48
