@@ -56,23 +56,16 @@ systems:
       length: 10
       lines: 10000
     original:
-      sender_embedding: 5
-      sender_width: 64
-      receiver_embedding: 30
+      sender_embedding: 32
+      sender_width: 256
+      receiver_embedding: 32
       receiver_width: 128
-      training_games: 10240
-      batch: 128
-      updates: 1200
-      learning_rate: 0.003
+      training_games: 32768
+      batch: 1024
+      updates: 320
+      learning_rate: 0.001
       paper:
-        sender_embedding: 32
-        sender_width: 256
-        receiver_embedding: 32
         receiver_width: 512
-        training_games: 32768
-        batch: 1024
-        updates: 320
-        learning_rate: 0.001
     tuned:
       sender_embedding: 16
       sender_width: 32
