@@ -15,6 +15,7 @@ from elcc.reading import snapshots
 from elcc.records import Channel, documents, verdict
 from elcc.support.errors import ElccError
 
+QUICK_EGG = {"sender_width": 64, "receiver_width": 64, "batch": 128, "learning_rate": 0.003}
 # For each recipe: a variant, and settings with which it learns soon.
 SHORT = {
     ("anti-efficient", "original"): ("impatient", {"updates": 800, "items": 10, "length": 4}),
@@ -42,11 +43,11 @@ SHORT = {
         "blobs-2x3",
         {"updates": 400, "senders": 2, "receivers": 3, "test_candidates": 128},
     ),
-    ("egg-discrimination", "original"): ("4-attr_4-val_3-dist_0-seed", {"batch": 128}),
+    ("egg-discrimination", "original"): ("4-attr_4-val_3-dist_0-seed", QUICK_EGG),
     ("egg-discrimination", "tuned"): ("4-attr_4-val_3-dist_0-seed", {"updates": 200}),
     ("egg-reconstruction", "original"): (
         "4-attr_4-val_10-vocab_10-len",
-        {"batch": 128, "training_games": 8192, "updates": 600},
+        QUICK_EGG | {"training_games": 8192, "updates": 600},
     ),
     ("egg-reconstruction", "tuned"): ("4-attr_4-val_10-vocab_10-len", {"updates": 300}),
     ("generalizations-mu-goodman", "original"): (
